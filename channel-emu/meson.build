@@ -1,8 +1,11 @@
 channel_sources = files(
-  'agenda.c', 'briefing.c', 'decoder.c', 'digest.c', 'ear.c', 'emulator.c', 'flight.c', 'gate.c',
-  'geometry.c', 'hub.c', 'hydrophone.c', 'mail.c', 'metrics.c', 'modem.c', 'pacer.c', 'program.c',
-  'recap.c', 'results.c', 'roster.c', 'rules.c', 'run.c', 'scoreboard.c', 'slots.c', 'summary.c',
-  'trace.c', 'water.c',
+  'engine/agenda.c', 'engine/briefing.c', 'engine/emulator.c', 'engine/hydrophone.c',
+  'engine/inbox.c', 'engine/receiver.c', 'engine/rules.c', 'engine/slots.c', 'engine/summary.c',
+  'engine/transceiver.c',
+  'medium/decoder.c', 'medium/flight.c', 'medium/geometry.c', 'medium/water.c',
+  'metrics/digest.c', 'metrics/metrics.c', 'metrics/scoreboard.c',
+  'output/pacer.c', 'output/printout.c', 'output/results.c', 'output/run.c', 'output/trace.c',
+  'server/gate.c', 'server/hub.c', 'server/program.c', 'server/roster.c',
 )
 
 channel = declare_dependency(

@@ -1,11 +1,11 @@
 // seajam check
-#include "channel-emu/geometry.h"
+#include "channel-emu/medium/geometry.h"
 #include "cli/commands.h"
 #include "cli/scenarios.h"
-#include "lib/acoustics/receiver.h"
-#include "lib/wire/codec.h"
-#include "lib/wire/frame.h"
-#include "lib/wire/grid.h"
+#include "lib/actor/codec.h"
+#include "lib/phy/error_rates.h"
+#include "lib/phy/frame.h"
+#include "lib/phy/grid.h"
 
 enum { MOST_LINKS = 50, MOST_INTERFERERS = 12 };
 

@@ -1,6 +1,6 @@
 // seajam keys
 #include "cli/commands.h"
-#include "cli/launch/kit.h"
+#include "cli/launch/provision.h"
 #include "cli/scenarios.h"
 
 typedef struct {
@@ -33,7 +33,7 @@ bool command_keys(int argc, char **argv, Error *error) {
     Options options = {.folder = "keys"};
     argp_parse(&parser, argc, argv, 0, NULL, &options);
     Scenario *scenario = scenario_open(options.scenario, &options.settings, error);
-    bool done = scenario && kit_write_keys(scenario, options.folder, error);
+    bool done = scenario && provision_write_keys(scenario, options.folder, error);
     if (done)
         printf("Wrote keys for the emulator and %zu actors in %s.\n", scenario->actors.count,
                options.folder);

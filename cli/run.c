@@ -1,5 +1,5 @@
 // seajam run
-#include "channel-emu/recap.h"
+#include "channel-emu/output/printout.h"
 #include "cli/commands.h"
 #include "cli/launch/launch.h"
 #include "cli/scenarios.h"
@@ -55,7 +55,7 @@ static bool run_and_print(const Scenario *scenario, const Options *options, Erro
         fputs(text, stdout);
         free(text);
     } else if (summary) {
-        recap_print(stdout, summary, options->how.run.folder);
+        printout_summary(stdout, summary, options->how.run.folder);
     }
     fflush(stdout);
     json_decref(summary);

@@ -1,6 +1,6 @@
 #include "cli/scenarios.h"
 
-#include "channel-emu/emulator.h"
+#include "channel-emu/engine/emulator.h"
 #include "jammer/strategy.h"
 #include "node/policy.h"
 

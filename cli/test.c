@@ -1,6 +1,6 @@
 // seajam test
-#include "channel-emu/metrics.h"
-#include "channel-emu/recap.h"
+#include "channel-emu/metrics/metrics.h"
+#include "channel-emu/output/printout.h"
 #include "cli/commands.h"
 #include "cli/junit.h"
 #include "cli/launch/launch.h"
@@ -90,7 +90,7 @@ static TestCase report(const char *suite, const Expectation *expectation, const 
                                                                    : STATUS_MISSED;
     size_t size;
     FILE *line = open_memstream(&test.message, &size);
-    recap_expectation(line, result);
+    printout_expectation(line, result);
     fclose(line);
     fputs(test.message, stdout);
     return test;

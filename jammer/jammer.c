@@ -3,12 +3,12 @@
 #include "jammer/strategy.h"
 #include "lib/learning/ranking.h"
 
-static const Glimpse no_glimpse = {.channel = NO_TARGET, .data_channel = NO_TARGET};
+static const Observation no_observation = {.channel = NO_TARGET, .data_channel = NO_TARGET};
 
 static void *create(Actor *actor, Error *error) {
     (void)error;
     Jammer *jammer = NEW(Jammer);
-    *jammer = (Jammer){actor, .channels = actor->setup->band->channels, .glimpse = no_glimpse};
+    *jammer = (Jammer){actor, .channels = actor->setup->band->channels, .observed = no_observation};
     jammer->last_used = NEW_ARRAY(double, jammer->channels);
     return jammer;
 }
@@ -43,11 +43,11 @@ Transmit *jammer_emit(Jammer *jammer, Span span, Waveform waveform, int64_t star
 }
 
 void jammer_jam(Jammer *jammer, int64_t duration_ns) {
-    const Glimpse *glimpse = &jammer->glimpse;
-    actor_sense_slot(jammer->actor, glimpse->channel, glimpse->slot);
+    const Observation *observed = &jammer->observed;
+    actor_sense_slot(jammer->actor, observed->channel, observed->slot);
     if (duration_ns)
         jammer_emit(jammer, jammer_span(jammer), jammer->setup->waveform,
-                    data_start_ns(jammer->actor->setup->timing, glimpse->slot), duration_ns, true);
+                    data_start_ns(jammer->actor->setup->timing, observed->slot), duration_ns, true);
 }
 
 void jammer_forge(Jammer *jammer, Transmit *emission, const FrameHeader *header, size_t size) {
@@ -58,7 +58,7 @@ void jammer_forge(Jammer *jammer, Transmit *emission, const FrameHeader *header,
 
 // An emission that a primary prevented costs nothing.
 static void settle_accounts(Jammer *jammer) {
-    bool prevented = jammer->glimpse.read_busy;
+    bool prevented = jammer->observed.read_busy;
     if (prevented)
         jammer->spent_j -= jammer->conditional_j;
     if (jammer->emitted_for_sure || (jammer->emitted && !prevented))
@@ -82,10 +82,10 @@ static void overhear(Jammer *jammer, const Heard *heard) {
         !frame_peek(heard->data.data, heard->data.len, &header))
         return;
     if (header.kind == FRAME_ACK) {
-        jammer->glimpse.heard_ack = true;
+        jammer->observed.heard_ack = true;
     } else {
         int channel = channel_of(jammer->actor->setup->band, SPAN_OF(heard));
-        jammer->glimpse.data_channel = channel;
+        jammer->observed.data_channel = channel;
         jammer->last_used[channel] = ++jammer->frames_heard;
         jammer->frame = header;
         jammer->frame_bytes = heard->data.len;
@@ -106,29 +106,29 @@ static void tune(Jammer *jammer, Span span) {
 static void start_afresh(Jammer *jammer, const Strategy *strategy) {
     settle_accounts(jammer);
     jammer->strategy = strategy;
-    jammer->glimpse = no_glimpse;
+    jammer->observed = no_observation;
     jammer->frame_bytes = 0;
     memset(jammer->last_used, 0, jammer->channels * sizeof *jammer->last_used);
     free(jammer->state);
     jammer->state = strategy->create ? strategy->create(jammer) : NULL;
-    bool wideband = strategy->ears == EARS_ALL_CHANNELS;
+    bool wideband = strategy->hears == HEARS_ALL_CHANNELS;
     tune(jammer, wideband ? band_span(jammer->actor->setup->band) : (Span){0});
 }
 
 static void begin_slot(Jammer *jammer, int64_t slot) {
     const Strategy *strategy = jammer->strategy;
-    if (strategy->review && jammer->glimpse.channel != NO_TARGET)
+    if (strategy->review && jammer->observed.channel != NO_TARGET)
         strategy->review(jammer);
     settle_accounts(jammer);
     jammer->duty_credit = fmin(jammer->duty_credit, 1) + jammer->setup->duty_cycle;
 
-    int before = jammer->glimpse.channel;
-    jammer->glimpse = no_glimpse;
-    jammer->glimpse.slot = slot;
+    int before = jammer->observed.channel;
+    jammer->observed = no_observation;
+    jammer->observed.slot = slot;
     if (!strategy->choose)
         return;
-    jammer->glimpse.channel = (int)strategy->choose(jammer, slot);
-    if (strategy->ears == EARS_OWN_CHANNEL && jammer->glimpse.channel != before)
+    jammer->observed.channel = (int)strategy->choose(jammer, slot);
+    if (strategy->hears == HEARS_OWN_CHANNEL && jammer->observed.channel != before)
         tune(jammer, jammer_span(jammer));
     if (strategy->attack)
         strategy->attack(jammer);
@@ -151,8 +151,8 @@ static bool wake(void *state, const Wake *wake, Error *error) {
     Jammer *jammer = state;
     jammer->setup = jammer->actor->setup->jammer;
     if (wake->n_readings) {
-        jammer->glimpse.sensed = true;
-        jammer->glimpse.read_busy = wake->readings[wake->n_readings - 1]->busy;
+        jammer->observed.sensed = true;
+        jammer->observed.read_busy = wake->readings[wake->n_readings - 1]->busy;
     }
     const Strategy *strategy =
         wake->setup ? strategy_find(jammer->setup->strategy) : jammer->strategy;

@@ -2,6 +2,6 @@
 // there, as far as its duty cycle and its energy allow.
 #pragma once
 
-#include "lib/wire/actor.h"
+#include "lib/actor/actor.h"
 
 extern const Behaviour jammer_behaviour;

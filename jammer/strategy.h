@@ -2,8 +2,8 @@
 // and a row in the table in strategy.c.
 #pragma once
 
-#include "lib/wire/actor.h"
-#include "lib/wire/frame.h"
+#include "lib/actor/actor.h"
+#include "lib/phy/frame.h"
 
 enum { NO_TARGET = -1 };
 
@@ -16,13 +16,13 @@ typedef struct {
     bool sensed, read_busy;
     int data_channel; // of the last data frame that it heard, or NO_TARGET
     bool heard_ack;
-} Glimpse;
+} Observation;
 
 typedef struct {
     Actor *actor;
     const JammerSetup *setup;
     unsigned channels;
-    Glimpse glimpse;
+    Observation observed;
     double *last_used; // for each channel, a score that is higher the more recent its data
 
     // The latest data frame that it heard, if `frame_bytes` is not 0.
@@ -40,15 +40,15 @@ typedef struct {
     bool emitted, emitted_for_sure;
 } Jammer;
 
-typedef enum { EARS_NONE, EARS_OWN_CHANNEL, EARS_ALL_CHANNELS } Ears;
+typedef enum { HEARS_NONE, HEARS_OWN_CHANNEL, HEARS_ALL_CHANNELS } Hearing;
 
 // Only `name` is required.
 struct Strategy {
     const char *name;
-    Ears ears;
+    Hearing hears;
     void *(*create)(const Jammer *jammer);
     unsigned (*choose)(Jammer *jammer, int64_t slot);
-    // Called when the slot in `jammer->glimpse` is over.
+    // Called when the slot in `jammer->observed` is over.
     void (*review)(Jammer *jammer);
     // Replaces jammer_jam() until the slot's end.
     void (*attack)(Jammer *jammer);
@@ -85,7 +85,7 @@ static inline bool jammer_is_pinned(const Jammer *jammer) {
 
 // Of this slot's channel.
 static inline Span jammer_span(const Jammer *jammer) {
-    return channel_span(jammer->actor->setup->band, jammer->glimpse.channel);
+    return channel_span(jammer->actor->setup->band, jammer->observed.channel);
 }
 
 // From the start of a slot's data to the slot's end.

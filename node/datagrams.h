@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lib/core/memory.h"
-#include "lib/wire/frame.h"
+#include "lib/phy/frame.h"
 #include "proto/seajam.pb-c.h"
 
 enum { DATAGRAM_LIMIT_BYTES = 65527, DATAGRAM_QUEUE_LIMIT_BYTES = 1 << 20 };

@@ -1,4 +1,4 @@
-#include "lib/wire/program.h"
+#include "lib/transport/program.h"
 #include "node/node.h"
 #include "node/udp.h"
 

@@ -1,7 +1,7 @@
 // A secondary node: a sender, a receiver, or both.
 #pragma once
 
-#include "lib/wire/actor.h"
+#include "lib/actor/actor.h"
 #include "node/datagrams.h"
 
 extern const Behaviour node_behaviour;

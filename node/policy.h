@@ -2,7 +2,7 @@
 // policies/ and a row in the table in policy.c.
 #pragma once
 
-#include "lib/wire/actor.h"
+#include "lib/actor/actor.h"
 
 enum { NO_CHANNEL = -1 };
 

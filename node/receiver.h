@@ -1,8 +1,8 @@
 // The receiving half of a node: it refuses replays, and acknowledges the rest.
 #pragma once
 
-#include "lib/wire/actor.h"
-#include "lib/wire/frame.h"
+#include "lib/actor/actor.h"
+#include "lib/phy/frame.h"
 
 // Starts zeroed. Release with free(receiver.heard_from.items).
 typedef struct {

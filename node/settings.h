@@ -1,7 +1,7 @@
 // Questions that both halves of a node ask of its setup.
 #pragma once
 
-#include "lib/wire/frame.h"
+#include "lib/phy/frame.h"
 #include "proto/seajam.pb-c.h"
 
 static inline bool node_sends(const NodeSetup *node) {

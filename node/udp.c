@@ -1,6 +1,6 @@
 #include "node/udp.h"
 
-#include "node/address.h"
+#include "lib/transport/address.h"
 #include "node/node.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "lib/wire/program.h"
+#include "lib/transport/program.h"
 #include "primary/primary.h"
 
 int main(int argc, char **argv) {

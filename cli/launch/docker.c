@@ -1,7 +1,7 @@
 // The emulator and each actor in a container. Compose makes and removes the containers; between
 // the two, a `docker start --attach` for each stands in for its process.
 #include "cli/launch/children.h"
-#include "cli/launch/fleet.h"
+#include "cli/launch/supervisor.h"
 #include "cli/launch/topology.h"
 #include "lib/core/interrupt.h"
 
@@ -97,7 +97,7 @@ static bool play(Docker *docker, json_t **summary, Error *error) {
                      topology->how->keys
                          ?: arena_format(&docker->memory, "%s/keys", topology->folder),
                      endpoint};
-    bool done = fleet_run(topology->scenario, &orders, summary, error);
+    bool done = supervisor_run(topology->scenario, &orders, summary, error);
     free(endpoint);
     return done;
 }

@@ -3,7 +3,7 @@
 #include "cli/launch/children.h"
 #include "lib/core/file.h"
 #include "lib/core/memory.h"
-#include "lib/wire/program.h"
+#include "lib/transport/program.h"
 
 #include <libgen.h>
 #include <link.h>

@@ -4,8 +4,8 @@
 #include "jammer/jammer.h"
 #include "lib/core/interrupt.h"
 #include "node/node.h"
-#include "node/sniffer/sniffer.h"
 #include "primary/primary.h"
+#include "sniffer/sniffer.h"
 
 enum { WAKES_BETWEEN_CHORES = 2048 };
 

@@ -3,8 +3,8 @@
 #include "cli/launch/children.h"
 #include "lib/core/interrupt.h"
 #include "lib/core/shell.h"
-#include "lib/wire/keys.h"
-#include "lib/wire/program.h"
+#include "lib/transport/keys.h"
+#include "lib/transport/program.h"
 
 #include <unistd.h>
 

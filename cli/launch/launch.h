@@ -1,7 +1,7 @@
 // Runs a scenario to its end, on the transport that the user chose.
 #pragma once
 
-#include "channel-emu/run.h"
+#include "channel-emu/output/run.h"
 
 #include <argp.h>
 

@@ -1,9 +1,9 @@
 // The emulator and each actor as a process, over loopback TCP.
 #include "cli/launch/children.h"
-#include "cli/launch/fleet.h"
 #include "cli/launch/launch.h"
-#include "lib/wire/keys.h"
-#include "lib/wire/program.h"
+#include "cli/launch/supervisor.h"
+#include "lib/transport/keys.h"
+#include "lib/transport/program.h"
 
 static const char *program_path(const char *name, Arena *arena) {
     char *path = sibling_program(name);
@@ -32,7 +32,7 @@ static Words channel_command(const Launch *how, const char *folder, const char *
         *APPEND(command) = arena_format(arena, "--bind=%s", how->bind);
     if (how->run.folder)
         *APPEND(command) = arena_format(arena, "--out=%s", how->run.folder);
-    kit_add_run_options(&command, &how->run, arena);
+    provision_add_run_options(&command, &how->run, arena);
     *APPEND(command) = NULL;
     return command;
 }
@@ -44,10 +44,11 @@ bool launch_processes(const Scenario *scenario, const Launch *how, json_t **summ
     Arena arena = {0};
     const char *keys = how->keys ?: arena_format(&arena, "%s/keys", folder);
     Words channel = channel_command(how, folder, keys, &arena);
-    bool done = (how->keys ? kit_check_keys : kit_write_keys)(scenario, keys, error) &&
-                kit_write_scenario(scenario, folder, error) &&
-                fleet_run(scenario, &(Orders){channel.items, actor_command, .key_folder = keys},
-                          summary, error);
+    bool done =
+        (how->keys ? provision_check_keys : provision_write_keys)(scenario, keys, error) &&
+        provision_write_scenario(scenario, folder, error) &&
+        supervisor_run(scenario, &(Orders){channel.items, actor_command, .key_folder = keys},
+                       summary, error);
     private_folder_remove(folder);
     free(folder);
     free(channel.items);

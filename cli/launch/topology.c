@@ -1,8 +1,8 @@
 #include "cli/launch/topology.h"
 
-#include "cli/launch/kit.h"
+#include "cli/launch/provision.h"
 #include "lib/core/file.h"
-#include "lib/wire/keys.h"
+#include "lib/transport/keys.h"
 
 #include <errno.h>
 #include <netdb.h>
@@ -105,8 +105,9 @@ static bool place_key(const Topology *topology, const char *name, Arena *arena, 
 }
 
 static bool write_keys(const Topology *topology, Arena *arena, Error *error) {
-    bool written = kit_write_keys(topology->scenario, within(topology, "keys", arena), error) &&
-                   place_key(topology, CHANNEL_KEY_NAME, arena, error);
+    bool written =
+        provision_write_keys(topology->scenario, within(topology, "keys", arena), error) &&
+        place_key(topology, CHANNEL_KEY_NAME, arena, error);
     EACH (actor, topology->scenario->actors)
         if (!actor->external)
             written = written && place_key(topology, actor->name, arena, error);
@@ -142,10 +143,10 @@ bool topology_write(Topology *topology, Error *error) {
     Arena arena = {0};
     const char *results = within(topology, topology->results, &arena);
     bool written = check_ports(scenario, error) && choose_port(topology, error) &&
-                   (!keys || kit_check_keys(scenario, keys, error)) &&
+                   (!keys || provision_check_keys(scenario, keys, error)) &&
                    check_room(topology, &arena, error) && folder_create(folder, error) &&
                    folder_create(results, error) && hand_over(topology, results, error) &&
-                   kit_write_scenario(scenario, folder, error) &&
+                   provision_write_scenario(scenario, folder, error) &&
                    hand_over(topology, within(topology, "scenario.yaml", &arena), error) &&
                    write_keys(topology, &arena, error) && write_models(topology, &arena, error) &&
                    image_write(within(topology, "image", &arena), topology->image, error) &&

@@ -1,9 +1,9 @@
 // compose.yaml, in the form that both Compose v2 and docker-compose 1.29 read.
 #include "cli/launch/topology.h"
 
-#include "cli/launch/kit.h"
-#include "lib/wire/keys.h"
-#include "lib/wire/program.h"
+#include "cli/launch/provision.h"
+#include "lib/transport/keys.h"
+#include "lib/transport/program.h"
 
 #define PORT "5555" // the emulator's, within the topology
 
@@ -68,7 +68,7 @@ static void print_channel(FILE *file, const Topology *topology, Arena *arena) {
         *APPEND(command) = topology->project ? "--out=results" : "--out-under=results";
     if (topology->project)
         *APPEND(command) = "--launched";
-    kit_add_run_options(&command, &topology->how->run, arena);
+    provision_add_run_options(&command, &topology->how->run, arena);
     print_service(file, topology, topology->channel, CHANNEL_KEY_NAME, command);
     free(command.items);
 

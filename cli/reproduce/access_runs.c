@@ -1,5 +1,5 @@
 // The runs behind the access paper's figures.
-#include "channel-emu/metrics.h"
+#include "channel-emu/metrics/metrics.h"
 #include "cli/launch/launch.h"
 #include "cli/reproduce/access.h"
 #include "cli/sweep/batch.h"

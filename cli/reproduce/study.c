@@ -1,6 +1,6 @@
 #include "cli/reproduce/study.h"
 
-#include "channel-emu/metrics.h"
+#include "channel-emu/metrics/metrics.h"
 #include "lib/core/csv.h"
 #include "lib/report/page.h"
 

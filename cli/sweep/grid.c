@@ -1,6 +1,6 @@
 #include "cli/sweep/grid.h"
 
-#include "channel-emu/metrics.h"
+#include "channel-emu/metrics/metrics.h"
 #include "cli/launch/launch.h"
 
 #include <sodium.h>

@@ -1,6 +1,6 @@
 #include "cli/sweep/merge.h"
 
-#include "channel-emu/metrics.h"
+#include "channel-emu/metrics/metrics.h"
 #include "cli/sweep/table.h"
 #include "lib/core/csv.h"
 #include "lib/report/page.h"

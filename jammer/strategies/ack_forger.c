@@ -21,14 +21,14 @@ static void attack(Jammer *jammer) {
 static void react(Jammer *jammer, const Heard *heard, int64_t now_ns) {
     const Recording *recording = jammer->state;
     FrameHeader header;
-    if (!jammer->emitted || jammer->glimpse.read_busy ||
-        channel_of(jammer->actor->setup->band, SPAN_OF(heard)) != jammer->glimpse.channel ||
+    if (!jammer->emitted || jammer->observed.read_busy ||
+        channel_of(jammer->actor->setup->band, SPAN_OF(heard)) != jammer->observed.channel ||
         !frame_peek(heard->data.data, heard->data.len, &header) || header.kind == FRAME_ACK)
         return;
     int64_t duration_ns = jammer->frame_ns * FRAME_OVERHEAD_BYTES / (int64_t)jammer->frame_bytes;
     // Never before the frame's end at its sender, which is deaf until then.
     int64_t frame_end_ns =
-        data_start_ns(jammer->actor->setup->timing, jammer->glimpse.slot) + heard->duration_ns;
+        data_start_ns(jammer->actor->setup->timing, jammer->observed.slot) + heard->duration_ns;
     int64_t start_ns = later(later(now_ns, frame_end_ns), jammer->emitting_until_ns);
     Transmit *ack =
         jammer_emit(jammer, SPAN_OF(heard), heard->waveform, start_ns, duration_ns, false);
@@ -49,5 +49,5 @@ static void overhear(Jammer *jammer, const Heard *heard, const FrameHeader *head
 }
 
 const Strategy ack_forger_strategy = {
-    "ack-forger",   EARS_ALL_CHANNELS,   create, jammer_pinned_or_following, .attack = attack,
+    "ack-forger",   HEARS_ALL_CHANNELS,  create, jammer_pinned_or_following, .attack = attack,
     .react = react, .overhear = overhear};

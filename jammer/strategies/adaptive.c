@@ -20,8 +20,8 @@ static unsigned choose(Jammer *jammer, int64_t slot) {
 }
 
 static void review(Jammer *jammer) {
-    double *traffic = (double *)jammer->state + jammer->glimpse.channel;
-    *traffic += learning_rate * ((jammer->glimpse.data_channel != NO_TARGET) - *traffic);
+    double *traffic = (double *)jammer->state + jammer->observed.channel;
+    *traffic += learning_rate * ((jammer->observed.data_channel != NO_TARGET) - *traffic);
 }
 
-const Strategy adaptive_strategy = {"adaptive", EARS_OWN_CHANNEL, create, choose, review};
+const Strategy adaptive_strategy = {"adaptive", HEARS_OWN_CHANNEL, create, choose, review};

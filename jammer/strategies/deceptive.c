@@ -6,7 +6,7 @@ enum { MOST_FRAMES_A_SLOT = 64 };
 
 static void attack(Jammer *jammer) {
     const Timing *timing = jammer->actor->setup->timing;
-    int64_t slot = jammer->glimpse.slot;
+    int64_t slot = jammer->observed.slot;
     jammer_jam(jammer, 0);
     if (!jammer->frame_bytes)
         return;
@@ -22,5 +22,5 @@ static void attack(Jammer *jammer) {
     }
 }
 
-const Strategy deceptive_strategy = {"deceptive", EARS_ALL_CHANNELS,
+const Strategy deceptive_strategy = {"deceptive", HEARS_ALL_CHANNELS,
                                      .choose = jammer_pinned_or_following, .attack = attack};

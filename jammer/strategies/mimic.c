@@ -5,9 +5,9 @@
 static void attack(Jammer *jammer) {
     const Timing *timing = jammer->actor->setup->timing;
     jammer_emit(jammer, jammer_span(jammer), WAVEFORM__QPSK,
-                slot_start_ns(timing, jammer->glimpse.slot), timing->guard_ns + timing->sense_ns,
+                slot_start_ns(timing, jammer->observed.slot), timing->guard_ns + timing->sense_ns,
                 false);
 }
 
-const Strategy mimic_strategy = {"mimic", EARS_ALL_CHANNELS, .choose = jammer_pinned_or_following,
+const Strategy mimic_strategy = {"mimic", HEARS_ALL_CHANNELS, .choose = jammer_pinned_or_following,
                                  .attack = attack, .early = true};

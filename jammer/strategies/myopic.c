@@ -12,9 +12,10 @@ static unsigned choose(Jammer *jammer, int64_t slot) {
 }
 
 static void review(Jammer *jammer) {
-    const Glimpse *glimpse = &jammer->glimpse;
-    if (glimpse->sensed)
-        beliefs_observe(jammer->state, jammer->setup->priors, glimpse->channel, glimpse->read_busy);
+    const Observation *observed = &jammer->observed;
+    if (observed->sensed)
+        beliefs_observe(jammer->state, jammer->setup->priors, observed->channel,
+                        observed->read_busy);
 }
 
-const Strategy myopic_strategy = {"myopic", EARS_NONE, create, choose, review};
+const Strategy myopic_strategy = {"myopic", HEARS_NONE, create, choose, review};

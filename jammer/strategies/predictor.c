@@ -34,18 +34,18 @@ static void overhear(Jammer *jammer, const Heard *heard, const FrameHeader *head
     double *row = current_row(jammer);
     for (unsigned k = 0; k < jammer->channels; k++)
         row[k] *= memory;
-    row[jammer->glimpse.data_channel]++;
+    row[jammer->observed.data_channel]++;
 }
 
 static void review(Jammer *jammer) {
     Predictor *predictor = jammer->state;
-    const Glimpse *glimpse = &jammer->glimpse;
+    const Observation *observed = &jammer->observed;
     predictor->outcome = SILENT;
-    if (glimpse->data_channel != NO_TARGET) {
-        predictor->channel = glimpse->data_channel;
-        predictor->outcome = glimpse->heard_ack ? ACKED : FAILED;
+    if (observed->data_channel != NO_TARGET) {
+        predictor->channel = observed->data_channel;
+        predictor->outcome = observed->heard_ack ? ACKED : FAILED;
     }
 }
 
-const Strategy predictor_strategy = {"predictor", EARS_ALL_CHANNELS,   create, choose,
+const Strategy predictor_strategy = {"predictor", HEARS_ALL_CHANNELS,  create, choose,
                                      review,      .overhear = overhear};

@@ -13,4 +13,4 @@ static void react(Jammer *jammer, const Heard *heard, int64_t now_ns) {
                     false);
 }
 
-const Strategy reactive_strategy = {"reactive", EARS_ALL_CHANNELS, .react = react};
+const Strategy reactive_strategy = {"reactive", HEARS_ALL_CHANNELS, .react = react};

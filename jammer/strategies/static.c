@@ -20,4 +20,4 @@ static unsigned choose(Jammer *jammer, int64_t slot) {
     return ranked(worth, jammer->channels, jammer->setup->rank);
 }
 
-const Strategy static_strategy = {"static", EARS_NONE, create, choose};
+const Strategy static_strategy = {"static", HEARS_NONE, create, choose};

@@ -1,9 +1,9 @@
 // What the shipped models are trained on.
 #include "lib/core/memory.h"
 #include "lib/detection/training.h"
+#include "lib/signals/field.h"
 #include "lib/signals/reference.h"
 #include "lib/signals/traffic.h"
-#include "lib/signals/wild.h"
 
 static const Ingredient paper_ingredients[] = {
     {{scene_reference, 5, .snr_db = {-7, 2}, .keep = {0.2, 0.6}}, 5},
@@ -35,12 +35,12 @@ static const Ingredient default_ingredients[] = {
     {{scene_uneven_traffic, 8, .snr_db = {-3, 65}, .keep = {0.3, 1.2}}, 14},
     {{scene_uneven_traffic, 3, .snr_db = {-3, 65}, .keep = {0.1, 1.3}}, 3},
     {{scene_even_traffic, 16, .snr_db = {-5, 60}, .keep = {0.1, 1.2}}, 3},
-    {{scene_wild, 5, .snr_db = {5, 40}, .keep = {1, 1}}, 36},
-    {{scene_wild, 5, .snr_db = {5, 40}, .keep = {0.1, 1}}, 7},
-    {{scene_wild, 5, .snr_db = {5, 40}, .keep = {0.2, 0.6}}, 8},
-    {{scene_wild, 1, .snr_db = {10, 50}, .keep = {0.3, 3}}, 10},
-    {{scene_wild, 2, .snr_db = {5, 50}, .keep = {0.3, 3}}, 2},
-    {{scene_wild, 12, .snr_db = {5, 40}, .keep = {0.3, 3}}, 3},
+    {{scene_field, 5, .snr_db = {5, 40}, .keep = {1, 1}}, 36},
+    {{scene_field, 5, .snr_db = {5, 40}, .keep = {0.1, 1}}, 7},
+    {{scene_field, 5, .snr_db = {5, 40}, .keep = {0.2, 0.6}}, 8},
+    {{scene_field, 1, .snr_db = {10, 50}, .keep = {0.3, 3}}, 10},
+    {{scene_field, 2, .snr_db = {5, 50}, .keep = {0.3, 3}}, 2},
+    {{scene_field, 12, .snr_db = {5, 40}, .keep = {0.3, 3}}, 3},
 };
 
 const Recipe default_recipe = {

@@ -1,7 +1,7 @@
 // The keys of each role, and how an entry becomes one actor or several.
 #include "lib/scenario/reading.h"
 
-#include "lib/wire/frame.h"
+#include "lib/phy/frame.h"
 
 #include <ctype.h>
 #include <string.h>

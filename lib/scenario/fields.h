@@ -1,7 +1,7 @@
 // Reads a YAML mapping into a struct, by a table of its keys.
 #pragma once
 
-#include "lib/scenario/quantity.h"
+#include "lib/options/quantity.h"
 #include "lib/scenario/scenario.h"
 
 typedef struct {

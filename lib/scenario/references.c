@@ -1,9 +1,9 @@
 // What actors name outside themselves: peers, links, ports and model files.
 #include "lib/scenario/reading.h"
 
+#include "lib/actor/codec.h"
 #include "lib/core/file.h"
 #include "lib/detection/detector.h"
-#include "lib/wire/codec.h"
 
 #include <ctype.h>
 #include <libgen.h>

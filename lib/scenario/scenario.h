@@ -5,7 +5,7 @@
 #include "lib/acoustics/sea.h"
 #include "lib/core/asset.h"
 #include "lib/core/memory.h"
-#include "lib/scenario/tree.h"
+#include "lib/options/tree.h"
 #include "proto/seajam.pb-c.h"
 
 enum {

@@ -2,9 +2,9 @@
 #include "lib/scenario/reading.h"
 
 #include "lib/core/clock.h"
+#include "lib/phy/frame.h"
+#include "lib/phy/grid.h"
 #include "lib/scenario/reach.h"
-#include "lib/wire/frame.h"
-#include "lib/wire/grid.h"
 
 enum { WARMUP_SLOTS_A_CHANNEL = 200 };
 static const int64_t longest_run_ns = INT64_MAX / 4;

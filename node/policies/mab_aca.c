@@ -4,7 +4,7 @@
 
 #include "lib/learning/exp3.h"
 #include "lib/learning/hmm.h"
-#include "lib/wire/frame.h"
+#include "lib/phy/frame.h"
 
 typedef struct {
     unsigned channels, training;

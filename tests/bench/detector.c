@@ -3,9 +3,9 @@
 #include "lib/core/memory.h"
 #include "lib/detection/evaluation.h"
 #include "lib/detection/model.h"
+#include "lib/signals/field.h"
 #include "lib/signals/reference.h"
 #include "lib/signals/traffic.h"
-#include "lib/signals/wild.h"
 
 #include <time.h>
 
@@ -29,7 +29,7 @@ static const struct {
     {"even traffic", scene_even_traffic, 8, 0.7, 40},
     {"uneven traffic", scene_uneven_traffic, 8, 0.7, 40},
     {"uneven traffic", scene_uneven_traffic, 8, 1, 40},
-    {"wild", scene_wild, 5, 1, 20},
+    {"field", scene_field, 5, 1, 20},
 };
 
 static void print_scores(const Model *model) {

@@ -1,6 +1,6 @@
 // The scenario reader. A scenario that it accepts must be accepted again in its resolved form,
 // which is what the emulator is given, and an emulator must be able to start from it.
-#include "channel-emu/emulator.h"
+#include "channel-emu/engine/emulator.h"
 #include "tests/fuzz/target.h"
 
 enum { MOST_ACTORS_EMULATED = 64 };

@@ -2,7 +2,7 @@
 //
 // An input is a byte of mode, and then letters: a byte of flags, a byte of size, and a ToChannel.
 // Mutation alone would seldom hit on the right session, turn and time, so flags can supply them.
-#include "channel-emu/roster.h"
+#include "channel-emu/server/roster.h"
 #include "lib/core/clock.h"
 #include "tests/fuzz/target.h"
 

@@ -2,8 +2,8 @@
 // the truth, and sniffers that lie. The scenario's sender is `auv`.
 #pragma once
 
-#include "channel-emu/emulator.h"
-#include "channel-emu/metrics.h"
+#include "channel-emu/engine/emulator.h"
+#include "channel-emu/metrics/metrics.h"
 #include "jammer/jammer.h"
 #include "node/node.h"
 #include "node/policies/dodge/dodge.h"

@@ -1,7 +1,7 @@
-#include "lib/acoustics/receiver.h"
 #include "lib/acoustics/sea.h"
 #include "lib/core/memory.h"
 #include "lib/core/random.h"
+#include "lib/phy/error_rates.h"
 
 #include <criterion/criterion.h>
 

@@ -1,4 +1,4 @@
-#include "channel-emu/agenda.h"
+#include "channel-emu/engine/agenda.h"
 #include "lib/core/clock.h"
 #include "lib/core/random.h"
 

@@ -1,4 +1,4 @@
-#include "lib/wire/frame.h"
+#include "lib/phy/frame.h"
 
 #include <criterion/criterion.h>
 

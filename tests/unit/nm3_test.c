@@ -1,5 +1,5 @@
-#include "node/nm3/nm3.h"
-#include "node/nm3/packet.h"
+#include "modem/nm3/nm3.h"
+#include "modem/nm3/packet.h"
 
 #include <criterion/criterion.h>
 

@@ -1,7 +1,7 @@
 // The water, driven through the emulator by hand-written plans.
-#include "channel-emu/emulator.h"
-#include "lib/acoustics/receiver.h"
-#include "lib/wire/grid.h"
+#include "channel-emu/engine/emulator.h"
+#include "lib/phy/error_rates.h"
+#include "lib/phy/grid.h"
 
 #include <criterion/criterion.h>
 

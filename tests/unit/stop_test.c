@@ -1,6 +1,6 @@
 // A run that is stopped early must count only what happened.
-#include "channel-emu/emulator.h"
-#include "channel-emu/metrics.h"
+#include "channel-emu/engine/emulator.h"
+#include "channel-emu/metrics/metrics.h"
 #include "node/node.h"
 #include "primary/primary.h"
 

@@ -26,7 +26,7 @@ typedef struct {
     int channel; // the one used last, by the slot's end
 } Entry;
 
-struct Casebook {
+struct ClueTracker {
     unsigned channels, width;
     int64_t slot;
     Entry entries[SLOTS_RECALLED]; // from the open slot backward
@@ -38,37 +38,37 @@ struct Casebook {
     float rows[];
 };
 
-Casebook *casebook_create(unsigned channels) {
+ClueTracker *clues_create(unsigned channels) {
     unsigned width = round_up(channels, LANES);
-    Casebook *book = allocate(1, sizeof *book + (5 + channels) * width * sizeof(float));
-    *book = (Casebook){channels,
-                       width,
-                       .last_acked = NO_CHANNEL,
-                       .rhythm = rhythm_create(channels),
-                       .last_hit = book->rows,
-                       .hits = book->rows + width,
-                       .just_seen = book->rows + 2 * width,
-                       .seen = book->rows + 3 * width,
-                       .sightings = book->rows + 4 * width,
-                       .hits_next = book->rows + 5 * width};
+    ClueTracker *tracker = allocate(1, sizeof *tracker + (5 + channels) * width * sizeof(float));
+    *tracker = (ClueTracker){channels,
+                             width,
+                             .last_acked = NO_CHANNEL,
+                             .rhythm = rhythm_create(channels),
+                             .last_hit = tracker->rows,
+                             .hits = tracker->rows + width,
+                             .just_seen = tracker->rows + 2 * width,
+                             .seen = tracker->rows + 3 * width,
+                             .sightings = tracker->rows + 4 * width,
+                             .hits_next = tracker->rows + 5 * width};
     const unsigned contexts[HABITS] = {1, 1, 1, [AFTER_ONE] = channels * FATES,
                                        [AFTER_TWO] = earlier(channels * channels, CONTEXT_LIMIT)};
     for (unsigned h = 0; h < HABITS; h++)
-        book->habits[h] = habit_create(channels, contexts[h], habit_rates[h]);
+        tracker->habits[h] = habit_create(channels, contexts[h], habit_rates[h]);
     for (unsigned i = 0; i < SLOTS_RECALLED; i++)
-        book->entries[i].channel = NO_CHANNEL;
-    return book;
+        tracker->entries[i].channel = NO_CHANNEL;
+    return tracker;
 }
 
-void casebook_destroy(Casebook *book) {
+void clues_destroy(ClueTracker *tracker) {
     for (unsigned h = 0; h < HABITS; h++)
-        habit_release(&book->habits[h]);
-    rhythm_destroy(book->rhythm);
-    free(book);
+        habit_release(&tracker->habits[h]);
+    rhythm_destroy(tracker->rhythm);
+    free(tracker);
 }
 
-int casebook_sent(const Casebook *book, unsigned slots_ago) {
-    const Entry *entry = &book->entries[slots_ago];
+int clues_sent(const ClueTracker *tracker, unsigned slots_ago) {
+    const Entry *entry = &tracker->entries[slots_ago];
     return entry->fate == UNUSED ? NO_CHANNEL : entry->channel;
 }
 
@@ -76,75 +76,75 @@ static Lanes *lanes(float *row, unsigned channel) {
     return (Lanes *)&row[channel];
 }
 
-VECTORISED static void turn_page(Casebook *book) {
+VECTORISED static void advance_slot(ClueTracker *tracker) {
     for (unsigned i = SLOTS_RECALLED - 1; i > 0; i--)
-        book->entries[i] = book->entries[i - 1];
-    book->entries[0].fate = UNUSED;
-    for (unsigned k = 0; k < book->width; k += LANES) {
-        Lanes sightings = *lanes(book->just_seen, k) = *lanes(book->sightings, k);
-        *lanes(book->sightings, k) = (Lanes){0};
-        *lanes(book->seen, k) = FADED(*lanes(book->seen, k), sightings, seen_rate);
-        *lanes(book->last_hit, k) = FADED(*lanes(book->last_hit, k), 0, last_hit_fading);
-        *lanes(book->hits, k) = FADED(*lanes(book->hits, k), 0, hits_fading);
+        tracker->entries[i] = tracker->entries[i - 1];
+    tracker->entries[0].fate = UNUSED;
+    for (unsigned k = 0; k < tracker->width; k += LANES) {
+        Lanes sightings = *lanes(tracker->just_seen, k) = *lanes(tracker->sightings, k);
+        *lanes(tracker->sightings, k) = (Lanes){0};
+        *lanes(tracker->seen, k) = FADED(*lanes(tracker->seen, k), sightings, seen_rate);
+        *lanes(tracker->last_hit, k) = FADED(*lanes(tracker->last_hit, k), 0, last_hit_fading);
+        *lanes(tracker->hits, k) = FADED(*lanes(tracker->hits, k), 0, hits_fading);
     }
 }
 
-static void mark(const Casebook *book, unsigned clearest, int marks[MARKS]) {
+static void mark(const ClueTracker *tracker, unsigned clearest, int marks[MARKS]) {
     for (unsigned h = 0; h < HABITS; h++)
         for (unsigned i = first_marks[h]; i < first_marks[h + 1]; i++)
-            marks[i] = book->habits[h].now->favourites[i - first_marks[h]];
+            marks[i] = tracker->habits[h].now->favourites[i - first_marks[h]];
     for (unsigned i = MARK_LATE; i < MARK_JUST_ACKED; i++)
-        marks[i] = book->entries[2 + i - MARK_LATE].channel;
-    marks[MARK_JUST_ACKED] = book->entries[1].fate == ACKED ? book->last_acked : NO_CHANNEL;
-    marks[MARK_LAST_ACKED] = book->last_acked;
-    marks[MARK_SENT_BEFORE_LAST] = casebook_sent(book, 2);
+        marks[i] = tracker->entries[2 + i - MARK_LATE].channel;
+    marks[MARK_JUST_ACKED] = tracker->entries[1].fate == ACKED ? tracker->last_acked : NO_CHANNEL;
+    marks[MARK_LAST_ACKED] = tracker->last_acked;
+    marks[MARK_SENT_BEFORE_LAST] = clues_sent(tracker, 2);
     marks[MARK_CLEAREST] = (int)clearest;
 }
 
-static float *hits_next(const Casebook *book) {
-    return &book->hits_next[book->last_used * book->width];
+static float *hits_next(const ClueTracker *tracker) {
+    return &tracker->hits_next[tracker->last_used * tracker->width];
 }
 
-void casebook_open(Casebook *book, int64_t slot, unsigned clearest, Clues *clues) {
-    for (int64_t pages = earlier(slot - book->slot, SLOTS_RECALLED); pages > 0; pages--)
-        turn_page(book);
-    book->slot = slot;
-    Habit *habits = book->habits;
-    habit_enter(&habits[AFTER_ONE], book->last_used * FATES + book->entries[1].fate);
-    habit_enter(&habits[AFTER_TWO], book->last_used * book->channels + book->used_before);
+void clues_for_slot(ClueTracker *tracker, int64_t slot, unsigned clearest, Clues *clues) {
+    for (int64_t pages = earlier(slot - tracker->slot, SLOTS_RECALLED); pages > 0; pages--)
+        advance_slot(tracker);
+    tracker->slot = slot;
+    Habit *habits = tracker->habits;
+    habit_enter(&habits[AFTER_ONE], tracker->last_used * FATES + tracker->entries[1].fate);
+    habit_enter(&habits[AFTER_TWO], tracker->last_used * tracker->channels + tracker->used_before);
 
-    mark(book, clearest, clues->marks);
+    mark(tracker, clearest, clues->marks);
     clues->levels[LEVEL_LATELY] = habits[LATELY].now->shares;
     clues->levels[LEVEL_USUALLY] = habits[USUALLY].now->shares;
     clues->levels[LEVEL_AFTER_ONE] = habits[AFTER_ONE].now->shares;
-    clues->levels[LEVEL_LAST_HIT] = book->last_hit;
-    clues->levels[LEVEL_HITS] = book->hits;
-    clues->levels[LEVEL_HITS_NEXT] = hits_next(book);
-    clues->levels[LEVEL_RHYTHM] = rhythm_forecast(book->rhythm, slot);
-    clues->levels[LEVEL_JUST_SEEN] = book->just_seen;
-    clues->levels[LEVEL_SEEN] = book->seen;
+    clues->levels[LEVEL_LAST_HIT] = tracker->last_hit;
+    clues->levels[LEVEL_HITS] = tracker->hits;
+    clues->levels[LEVEL_HITS_NEXT] = hits_next(tracker);
+    clues->levels[LEVEL_RHYTHM] = rhythm_forecast(tracker->rhythm, slot);
+    clues->levels[LEVEL_JUST_SEEN] = tracker->just_seen;
+    clues->levels[LEVEL_SEEN] = tracker->seen;
 }
 
-static void note_jamming(Casebook *book, unsigned channel, float jammed) {
-    for (unsigned k = 0; k < book->channels; k++)
-        book->last_hit[k] *= 1 - displacement * jammed;
-    book->last_hit[channel] = jammed;
-    fade(&book->hits[channel], jammed, hits_rate);
-    fade(&hits_next(book)[channel], jammed, hits_next_rate);
-    rhythm_learn(book->rhythm, book->slot, channel, jammed);
+static void note_jamming(ClueTracker *tracker, unsigned channel, float jammed) {
+    for (unsigned k = 0; k < tracker->channels; k++)
+        tracker->last_hit[k] *= 1 - displacement * jammed;
+    tracker->last_hit[channel] = jammed;
+    fade(&tracker->hits[channel], jammed, hits_rate);
+    fade(&hits_next(tracker)[channel], jammed, hits_next_rate);
+    rhythm_learn(tracker->rhythm, tracker->slot, channel, jammed);
 }
 
-void casebook_note_frame(Casebook *book, unsigned channel, bool acked, float jammed) {
-    note_jamming(book, channel, jammed);
+void clues_note_frame(ClueTracker *tracker, unsigned channel, bool acked, float jammed) {
+    note_jamming(tracker, channel, jammed);
     for (unsigned h = 0; h < HABITS; h++)
-        habit_count(&book->habits[h], channel);
-    book->entries[0] = (Entry){acked ? ACKED : FAILED, (int)channel};
-    book->used_before = book->last_used;
-    book->last_used = channel;
+        habit_count(&tracker->habits[h], channel);
+    tracker->entries[0] = (Entry){acked ? ACKED : FAILED, (int)channel};
+    tracker->used_before = tracker->last_used;
+    tracker->last_used = channel;
     if (acked)
-        book->last_acked = (int)channel;
+        tracker->last_acked = (int)channel;
 }
 
-void casebook_note_sighting(Casebook *book, unsigned channel) {
-    book->sightings[channel] = 1;
+void clues_note_sighting(ClueTracker *tracker, unsigned channel) {
+    tracker->sightings[channel] = 1;
 }

@@ -41,17 +41,17 @@ typedef struct {
     const float *levels[LEVELS]; // each is padded to whole Lanes
 } Clues;
 
-typedef struct Casebook Casebook;
+typedef struct ClueTracker ClueTracker;
 
-Casebook *casebook_create(unsigned channels);
-void casebook_destroy(Casebook *book);
+ClueTracker *clues_create(unsigned channels);
+void clues_destroy(ClueTracker *tracker);
 
 // Moves on to a slot, from 0 up. The clues are valid until the next call of any kind.
-void casebook_open(Casebook *book, int64_t slot, unsigned clearest, Clues *clues);
+void clues_for_slot(ClueTracker *tracker, int64_t slot, unsigned clearest, Clues *clues);
 
 // A frame was sent in the open slot, and was jammed with this chance.
-void casebook_note_frame(Casebook *book, unsigned channel, bool acked, float jammed);
-void casebook_note_sighting(Casebook *book, unsigned channel);
+void clues_note_frame(ClueTracker *tracker, unsigned channel, bool acked, float jammed);
+void clues_note_sighting(ClueTracker *tracker, unsigned channel);
 
 // The channel that it sent on that many slots before the open one, or NO_CHANNEL.
-int casebook_sent(const Casebook *book, unsigned slots_ago);
+int clues_sent(const ClueTracker *tracker, unsigned slots_ago);

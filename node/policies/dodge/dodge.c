@@ -23,7 +23,7 @@ struct Dodge {
     unsigned channels;
     int64_t slot, choices;
     Outlook *outlooks;
-    Casebook *casebook;
+    ClueTracker *clue_tracker;
     Threat *threat;
     LIST(Witness) witnesses;
     float ack_rates[STANCES];
@@ -40,7 +40,7 @@ Dodge *dodge_create(unsigned channels) {
     *dodge = (Dodge){channels,
                      .slot = INT32_MIN,
                      .outlooks = NEW_ARRAY(Outlook, channels),
-                     .casebook = casebook_create(channels),
+                     .clue_tracker = clues_create(channels),
                      .threat = threat_create(channels),
                      .ack_rates[BOLD] = 1,
                      .scores = NEW_ARRAY(double, channels)};
@@ -54,7 +54,7 @@ void dodge_destroy(Dodge *dodge) {
         free(witness->name);
     free(dodge->witnesses.items);
     threat_destroy(dodge->threat);
-    casebook_destroy(dodge->casebook);
+    clues_destroy(dodge->clue_tracker);
     free(dodge->outlooks);
     free(dodge->scores);
     free(dodge);
@@ -93,7 +93,7 @@ Shortlist dodge_shortlist(Dodge *dodge, int64_t slot, const double *gains) {
         scores[k] = outlook_clear(&dodge->outlooks[k]);
     unsigned clearest = ranked(scores, channels, 0);
     dodge->best_clear = (float)scores[clearest];
-    casebook_open(dodge->casebook, slot, clearest, &dodge->clues);
+    clues_for_slot(dodge->clue_tracker, slot, clearest, &dodge->clues);
     const float *odds = threat_assess(dodge->threat, &dodge->clues);
 
     // A hedge ignores the odds: a jammer that follows the choice makes nonsense of them.
@@ -124,7 +124,7 @@ static void note_frame(Dodge *dodge, unsigned channel, Forecast forecast, Outcom
     judge_stance(dodge, acked ? forecast.reads_idle * (1 - chance_masked(forecast.strikes)) : 0);
     // With some suspicion added, or a jammer that no clue foretells would leave no trace.
     fade(&forecast.strikes.open, 1 - forecast.strikes.disguised, 0.1f);
-    casebook_note_frame(dodge->casebook, channel, acked, blame_strikes(forecast, outcome).open);
+    clues_note_frame(dodge->clue_tracker, channel, acked, blame_strikes(forecast, outcome).open);
 }
 
 // Of what followed the reading, with no primary and with one.
@@ -173,11 +173,11 @@ void dodge_hear(Dodge *dodge, const Verdicts *verdicts) {
     if (verdicts->slot <= witness->slot || age < 0 || age >= SLOTS_RECALLED)
         return;
     witness->slot = verdicts->slot;
-    int sent = casebook_sent(dodge->casebook, age);
+    int sent = clues_sent(dodge->clue_tracker, age);
     for (int k = 0; k < (int)dodge->channels; k++) {
         Outlook *outlook = &dodge->outlooks[k];
         if (verdict_is_illicit(verdicts->channels[k]))
-            casebook_note_sighting(dodge->casebook, k);
+            clues_note_sighting(dodge->clue_tracker, k);
         if (k != sent) // there it heard the node itself
             outlook_hear(outlook, witness_weigh(witness, circumstance(sent, k),
                                                 verdicts->channels[k], outlook_yardstick(outlook)));

@@ -1,0 +1,221 @@
+#include "channel-emu/engine/station.h"
+
+#include <sodium.h>
+
+Emulator *emulator_create(const Scenario *scenario, bool real_time) {
+    size_t count = scenario->actors.count;
+    Emulator *emulator = NEW(Emulator);
+    *emulator = (Emulator){
+        .scenario = scenario,
+        .real_time = real_time,
+        .slot = -scenario->timing.warmup - 1,
+        .agenda = agenda_create(TIMER_KINDS * count),
+        .stations = {NEW_ARRAY(Station, count), count},
+        .tunings = NEW_ARRAY(Span, count),
+        .tuned = NEW_ARRAY(unsigned, count),
+        .geometry = geometry_create(scenario),
+        .board = scoreboard_create(scenario),
+        .digest = digest_create(scenario),
+    };
+    emulator->water = water_create(&scenario->band, emulator->geometry);
+    randombytes_buf(emulator->frame_key, sizeof emulator->frame_key);
+    for (unsigned i = 0; i < count; i++) {
+        const ActorSpec *spec = &scenario->actors.items[i];
+        emulator->stations.items[i] = (Station){
+            i, .spec = *spec, .random = random_from_seed(scenario->seed, spec->name, STREAM_MODEM),
+            .level_power = 1};
+    }
+    EACH (station, emulator->stations)
+        briefing_update(emulator, station);
+    set_timer(emulator, emulator->stations.items, SLOT, 0);
+    return emulator;
+}
+
+static void release_station(Emulator *emulator, Station *station) {
+    transceiver_cancel_orders(emulator, station);
+    inbox_release(&station->inbox);
+    void *blocks[] = {station->setup.bytes,
+                      station->senses.orders.items,
+                      station->transmits.orders.items,
+                      station->receiver.coming.items,
+                      station->receiver.locked.items,
+                      station->hydrophone.indices.items,
+                      station->hydrophone.truth,
+                      station->hydrophone.verdicts.channels,
+                      station->hydrophone.verdicts.confidences,
+                      station->gains,
+                      station->fitted.items};
+    for (size_t i = 0; i < COUNT(blocks); i++)
+        free(blocks[i]);
+}
+
+void emulator_destroy(Emulator *emulator) {
+    if (!emulator)
+        return;
+    EACH (station, emulator->stations)
+        release_station(emulator, station);
+    EACH (flight, emulator->flights)
+        free(*flight);
+    EACH (absence, emulator->absences)
+        free(absence->cause);
+    digest_destroy(emulator->digest);
+    scoreboard_release(&emulator->board);
+    synthesiser_destroy(emulator->synthesiser);
+    water_destroy(emulator->water);
+    geometry_destroy(emulator->geometry);
+    free(emulator->flights.items);
+    free(emulator->absences.items);
+    free(emulator->due.items);
+    free(emulator->observers.items);
+    free(emulator->tunings);
+    free(emulator->tuned);
+    free(emulator->stations.items);
+    free(emulator->agenda.nodes);
+    free(emulator->stopped_by);
+    free(emulator);
+}
+
+void emulator_observe(Emulator *emulator, Observer observer) {
+    *APPEND(emulator->observers) = observer;
+}
+
+int64_t emulator_now_ns(const Emulator *emulator) {
+    return emulator->now_ns;
+}
+
+int64_t emulator_next_ns(const Emulator *emulator) {
+    return emulator->over ? NEVER_NS : agenda_first(&emulator->agenda).time_ns;
+}
+
+double emulator_progress(const Emulator *emulator) {
+    const Timing *timing = &emulator->scenario->timing;
+    return (double)emulator->now_ns / (double)slot_start_ns(timing, timing->slots);
+}
+
+static void come_due(Emulator *emulator, Station *station) {
+    set_timer(emulator, station, WAKE, NEVER_NS);
+    if (station->awaited)
+        station->overdue = true;
+    else if (is_on(station))
+        *APPEND(emulator->due) = station->index;
+}
+
+ActorIndices emulator_advance(Emulator *emulator, int64_t until_ns) {
+    static void (*const handlers[TIMER_KINDS])(Emulator *, Station *) = {
+        [RECEIVE] = receiver_catch_up,
+        [SENSE] = transceiver_sense,
+        [SAMPLE] = hydrophone_sample,
+        [VERDICTS] = hydrophone_score,
+        [WAKE] = come_due,
+        [TRANSMIT] = transceiver_transmit,
+    };
+    unsigned count = emulator->stations.count;
+    emulator->due.count = 0;
+    while (!emulator->over) {
+        Appointment next = agenda_first(&emulator->agenda);
+        TimerKind kind = (unsigned)next.timer / count;
+        if (emulator->due.count && (kind != WAKE || next.time_ns > emulator->now_ns))
+            break;
+        if (next.time_ns > until_ns) {
+            emulator->now_ns = later(emulator->now_ns, until_ns);
+            break;
+        }
+        emulator->now_ns = next.time_ns;
+        if (kind == SLOT) {
+            slot_begin(emulator);
+            until_ns = emulator->now_ns;
+        } else {
+            handlers[kind](emulator, &emulator->stations.items[(unsigned)next.timer % count]);
+        }
+    }
+    return (ActorIndices){emulator->due.items, emulator->due.count};
+}
+
+const Wake *emulator_wake(Emulator *emulator, unsigned actor) {
+    Station *station = &emulator->stations.items[actor];
+    receiver_catch_up(emulator, station);
+    set_timer(emulator, station, WAKE, NEVER_NS);
+    station->turn++;
+    station->awaited = true;
+    station->overdue = false;
+    emulator->exchanges++;
+    return inbox_send(emulator, station);
+}
+
+static void take_notes(Emulator *emulator, Station *station, const Plan *plan) {
+    inbox_note_accepted(emulator, station, plan);
+    if (plan->n_fitted)
+        station->fitted.count = 0;
+    for (size_t k = 0; k < plan->n_fitted; k++)
+        *APPEND(station->fitted) = *plan->fitted[k];
+    if (plan->datagrams)
+        station->datagrams = *plan->datagrams;
+}
+
+bool emulator_answer(Emulator *emulator, unsigned actor, const Plan *plan, Error *error) {
+    Station *station = &emulator->stations.items[actor];
+    if (station->work_slot != emulator->slot) {
+        station->work_slot = emulator->slot;
+        station->work = 0;
+    }
+    if (!plan_check(emulator, station, plan, error))
+        return false;
+    // How often others' frames wake it is not its doing.
+    station->work += !station->inbox.wake.n_heard + plan->n_senses + plan->n_transmits;
+    station->awaited = false;
+
+    take_notes(emulator, station, plan);
+    transceiver_take_orders(emulator, station, plan);
+    if (station->spec.role == ROLE__SNIFFER)
+        hydrophone_take_orders(emulator, station, plan);
+    if (station->overdue)
+        wake_now(emulator, station);
+    else if (plan->wake_ns)
+        hasten_timer(emulator, station, WAKE, plan->wake_ns);
+    if (plan->listen)
+        receiver_tune(emulator, station, SPAN_OF(plan->listen), plan->listen->wake_on);
+    return true;
+}
+
+void emulator_knock(Emulator *emulator, unsigned actor) {
+    hasten_timer(emulator, &emulator->stations.items[actor], WAKE,
+                 slot_start_ns(&emulator->scenario->timing, 0));
+}
+
+void emulator_lose(Emulator *emulator, unsigned actor, const char *cause) {
+    Station *station = &emulator->stations.items[actor];
+    receiver_tune(emulator, station, (Span){0}, WAKE_ON__NOTHING);
+    transceiver_fall_silent(emulator, station);
+    station->hydrophone.pending = station->hydrophone.unjudged = false;
+    set_timer(emulator, station, SAMPLE, NEVER_NS);
+    station->inbox.sent = station->lost = true;
+    station->awaited = false;
+    *APPEND(emulator->absences) =
+        (Absence){actor, later(emulator->slot, 0), UNSET, text_format("%s", cause)};
+}
+
+void emulator_rejoin(Emulator *emulator, unsigned actor) {
+    Station *station = &emulator->stations.items[actor];
+    EACH (absence, emulator->absences)
+        if (absence->actor == actor && absence->to_slot == UNSET)
+            absence->to_slot = later(emulator->slot, 0);
+    station->lost = false;
+    station->turn = 0;
+    station->needs_setup = true;
+    wake_now(emulator, station);
+}
+
+void emulator_stop(Emulator *emulator, const char *cause) {
+    if (!emulator->stopped_by)
+        emulator->stopped_by = text_format("%s", cause);
+    if (emulator->over)
+        return;
+    run_end(emulator);
+    EACH (station, emulator->stations)
+        transceiver_fall_silent(emulator, station);
+    scoreboard_stop(&emulator->board, emulator->slot);
+    // The slot that it stopped in counts, as its frames do.
+    emulator->slot +=
+        emulator->now_ns > slot_start_ns(&emulator->scenario->timing, emulator->slot) &&
+        emulator->slot >= 0;
+}

@@ -1,0 +1,69 @@
+// The channel emulator: the clock, the modems, the water and the truth. It does no I/O. Whoever
+// drives it advances it, carries each Wake to its actor, and brings the Plan back.
+#pragma once
+
+#include "channel-emu/medium/flight.h"
+
+#include <jansson.h>
+
+typedef struct Emulator Emulator;
+
+// A sniffer's window: all its samples, not only those that the sniffer kept.
+typedef struct {
+    unsigned sniffer;
+    int64_t slot;
+    const float *samples;
+    size_t length;
+    const Verdict *truth; // one for each channel
+} SnifferWindow;
+
+// For whoever keeps records. Any callback may be NULL, and what it is given is only borrowed.
+typedef struct {
+    void *context;
+    void (*sound)(void *context, const Transmission *transmission); // all that is not a frame
+    void (*flight)(void *context, const Flight *flight);            // in the order of sending
+    void (*window)(void *context, const SnifferWindow *window);
+    void (*verdicts)(void *context, const Verdicts *verdicts, const Verdict *truth);
+} Observer;
+
+typedef SLICE(const unsigned) ActorIndices;
+
+// The scenario must outlive it. In real time, commands that come too late are dropped and counted;
+// otherwise they break the protocol.
+Emulator *emulator_create(const Scenario *scenario, bool real_time);
+void emulator_destroy(Emulator *emulator);
+
+// Adds an observer to those that it has.
+void emulator_observe(Emulator *emulator, Observer observer);
+
+int64_t emulator_now_ns(const Emulator *emulator);
+// When something next happens; NEVER_NS once the run is over.
+int64_t emulator_next_ns(const Emulator *emulator);
+// From 0 to 1, counting the warm-up.
+double emulator_progress(const Emulator *emulator);
+
+// Runs until some actors are due, a slot begins, or the clock reaches `until_ns`. Those due cannot
+// affect each other, so they may answer in any order. Call emulator_wake() for each of them.
+ActorIndices emulator_advance(Emulator *emulator, int64_t until_ns);
+
+// Valid until the actor's answer or the next advance. The actor is not due again until it answers.
+const Wake *emulator_wake(Emulator *emulator, unsigned actor);
+
+// Fails, changing nothing, if the plan breaks the protocol. The plan is only borrowed.
+bool emulator_answer(Emulator *emulator, unsigned actor, const Plan *plan, Error *error);
+
+// Makes the actor due now, or when the warm-up is over.
+void emulator_knock(Emulator *emulator, unsigned actor);
+
+// A lost actor falls silent. One that rejoins starts afresh, with turn 1 and its setup.
+void emulator_lose(Emulator *emulator, unsigned actor, const char *cause);
+void emulator_rejoin(Emulator *emulator, unsigned actor);
+
+// Ends the run early.
+void emulator_stop(Emulator *emulator, const char *cause);
+
+// The summary so far, as docs/results.md describes it. The caller owns it.
+json_t *emulator_summary(const Emulator *emulator);
+
+// Fails, blaming the line, if an expectation names a metric that the summary does not have.
+bool expectations_check(const Scenario *scenario, Error *error);

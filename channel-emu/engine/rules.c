@@ -1,0 +1,189 @@
+// What a plan may ask for. Every plan passes through here once, and the rest of the emulator
+// trusts it afterwards.
+#include "channel-emu/engine/station.h"
+
+#include "lib/detection/detector.h"
+
+enum {
+    WORK_LIMIT = 4096,    // plans and commands of one actor in one slot
+    PENDING_LIMIT = 4096, // its commands that wait to be carried out
+};
+static const int64_t longest_command_ns = 10 * SECOND_NS;
+static const int64_t end_of_time_ns = INT64_MAX / 2;
+static const Span modem_range = {1, 1e6};
+
+#define REFUSE(...) FAIL(error, STATUS_FAILED, __VA_ARGS__)
+
+typedef struct {
+    const Emulator *emulator;
+    const Station *station;
+    Role role;
+} Case;
+
+static bool check_times(const Case *c, const char *command, int64_t start_ns, int64_t duration_ns,
+                        Error *error) {
+    const Emulator *emulator = c->emulator;
+    if (start_ns < (emulator->real_time ? 0 : emulator->now_ns))
+        return REFUSE("its %s starts in the past", command);
+    int64_t longest_ns = c->role == ROLE__PRIMARY
+                             ? end_of_time_ns
+                             : later(longest_command_ns, emulator->scenario->timing.slot_ns);
+    return (start_ns < end_of_time_ns && duration_ns > 0 && duration_ns <= longest_ns) ||
+           REFUSE("the start or duration of its %s is out of range", command);
+}
+
+// NaN fails every comparison, and so fails these checks too.
+static bool check_span(const Case *c, const char *command, Span span, Error *error) {
+    Span allowed = c->role == ROLE__MODEM ? modem_range : band_span(&c->emulator->scenario->band);
+    return (span_within(span, allowed) && span_width(span) >= 1) ||
+           REFUSE("its %s, from %g to %g Hz, is not a range within %g to %g Hz", command,
+                  span.low_hz, span.high_hz, allowed.low_hz, allowed.high_hz);
+}
+
+static bool check_senses(const Case *c, const Plan *plan, Error *error) {
+    const __auto_type senses = &c->station->senses;
+    size_t pending = senses->orders.count - senses->done;
+    if (pending + plan->n_senses > PENDING_LIMIT)
+        return REFUSE("it has more than %d senses waiting", PENDING_LIMIT);
+    int64_t last_end_ns = pending ? senses->orders.items[senses->orders.count - 1].end_ns : 0;
+    for (size_t i = 0; i < plan->n_senses; i++) {
+        const Sense *sense = plan->senses[i];
+        if (c->role == ROLE__PRIMARY || c->role == ROLE__SNIFFER ||
+            (sense->measure && c->role != ROLE__MODEM))
+            return REFUSE("a %s may not sense like that", role_name(c->role));
+        if (!check_times(c, "sense", sense->start_ns, sense->duration_ns, error) ||
+            !check_span(c, "sense", SPAN_OF(sense), error))
+            return false;
+        if (sense->start_ns + sense->duration_ns < last_end_ns)
+            return REFUSE("its senses are out of order");
+        last_end_ns = sense->start_ns + sense->duration_ns;
+    }
+    return true;
+}
+
+static bool check_content(const Case *c, const Transmit *transmit, Error *error) {
+    Waveform waveform = transmit->waveform;
+    size_t size = transmit->data.len;
+    bool is_psk = waveform == WAVEFORM__QPSK || waveform == WAVEFORM__BPSK;
+    if ((unsigned)waveform > WAVEFORM__SPREAD || size > FRAME_LIMIT_BYTES ||
+        (size && !is_psk && waveform != WAVEFORM__SPREAD))
+        return REFUSE("its transmission has an unknown waveform, or data that it cannot carry");
+    FrameHeader header;
+    switch (c->role) {
+    case ROLE__PRIMARY:
+        return !size || REFUSE("a primary sends no frames");
+    case ROLE__NODE:
+        if (!is_psk || size < FRAME_OVERHEAD_BYTES ||
+            !frame_peek(transmit->data.data, size, &header))
+            return REFUSE("a node sends only frames, in QPSK or BPSK");
+        return header.source == c->station->index || REFUSE("its frame bears another's address");
+    case ROLE__MODEM:
+        return (size && waveform == WAVEFORM__SPREAD) || REFUSE("a modem sends only its packets");
+    case ROLE__JAMMER:
+        return true;
+    default:
+        return REFUSE("a %s may not transmit", role_name(c->role));
+    }
+}
+
+static bool check_transmits(const Case *c, const Plan *plan, Error *error) {
+    const __auto_type transmits = &c->station->transmits;
+    size_t pending = transmits->orders.count - transmits->done;
+    if (pending + plan->n_transmits > PENDING_LIMIT)
+        return REFUSE("it has more than %d transmissions waiting", PENDING_LIMIT);
+    int64_t free_ns = pending
+                          ? transmits->orders.items[transmits->orders.count - 1].transmission.end_ns
+                          : c->station->sending.end_ns;
+    for (size_t i = 0; i < plan->n_transmits; i++) {
+        const Transmit *transmit = plan->transmits[i];
+        if (!check_times(c, "transmission", transmit->start_ns, transmit->duration_ns, error) ||
+            !check_span(c, "transmission", SPAN_OF(transmit), error) ||
+            !check_content(c, transmit, error))
+            return false;
+        if (transmit->duration_ns < SHORTEST_TRANSMIT_NS)
+            return REFUSE("its transmission is shorter than a microsecond");
+        // In real time, a script may have lowered the level since the actor was woken.
+        bool was_told = !c->station->needs_setup;
+        if (!(transmit->level_db >= 0 &&
+              transmit->level_db <= (was_told ? c->station->spec.level_db : LEVEL_LIMIT_DB)))
+            return REFUSE("its level of %g dB is outside 0 to %g dB", transmit->level_db,
+                          c->station->spec.level_db);
+        if (c->role != ROLE__PRIMARY &&
+            transmit->start_ns < slot_start_ns(&c->emulator->scenario->timing, 0))
+            return REFUSE("only primaries transmit in the warm-up");
+        if (transmit->start_ns < free_ns)
+            return REFUSE("its transmissions overlap or are out of order");
+        free_ns = transmit->start_ns + transmit->duration_ns;
+    }
+    return true;
+}
+
+static bool check_listen(const Case *c, const Listen *listen, Error *error) {
+    if (c->role == ROLE__PRIMARY || c->role == ROLE__SNIFFER ||
+        (unsigned)listen->wake_on >
+            (c->role == ROLE__JAMMER ? WAKE_ON__FRAME_START : WAKE_ON__FRAME_END))
+        return REFUSE("a %s may not listen like that", role_name(c->role));
+    return (listen->low_hz == 0 && listen->high_hz == 0) ||
+           check_span(c, "listening", SPAN_OF(listen), error);
+}
+
+static bool check_sample(const Case *c, const Sample *sample, Error *error) {
+    size_t length = detector_window_length(c->emulator->scenario->band.channels);
+    if (c->role != ROLE__SNIFFER || c->station->hydrophone.pending)
+        return REFUSE("only a sniffer may sample, and one window at a time");
+    if (sample->length != length || !sample->n_indices || sample->n_indices > length)
+        return REFUSE("it must keep some of a window of %zu samples", length);
+    for (size_t i = 0; i < sample->n_indices; i++)
+        if (sample->indices[i] >= length)
+            return REFUSE("it asks for a sample outside its window");
+    return check_times(c, "window", sample->start_ns, 1, error);
+}
+
+static bool is_probability(double value) {
+    return value >= 0 && value <= 1;
+}
+
+static bool check_verdicts(const Case *c, const Verdicts *verdicts, Error *error) {
+    size_t channels = c->emulator->scenario->band.channels;
+    if (!c->station->hydrophone.unjudged)
+        return REFUSE("it gives verdicts without having had samples");
+    bool valid = verdicts->n_channels == channels && verdicts->n_confidences == channels;
+    for (size_t k = 0; valid && k < channels; k++)
+        valid = (unsigned)verdicts->channels[k] < VERDICT_COUNT &&
+                is_probability(verdicts->confidences[k]);
+    return valid || REFUSE("it must give a known verdict and a confidence for each channel");
+}
+
+static bool check_notes(const Case *c, const Plan *plan, Error *error) {
+    size_t heard = c->station->inbox.wake.n_heard;
+    for (size_t i = 0; i < plan->n_accepted; i++)
+        if (plan->accepted[i] >= heard || (i > 0 && plan->accepted[i] <= plan->accepted[i - 1]))
+            return REFUSE("it accepts a frame that it did not hear, or accepts out of order");
+    bool valid = !plan->n_fitted || plan->n_fitted == c->emulator->scenario->band.channels;
+    for (size_t k = 0; valid && k < plan->n_fitted; k++) {
+        const ChannelModel *model = plan->fitted[k];
+        valid = is_probability(model->busy_to_idle) && is_probability(model->idle_to_busy) &&
+                is_probability(model->false_alarm) && is_probability(model->miss);
+    }
+    return valid || REFUSE("its fitted models must be probabilities, for each channel");
+}
+
+bool plan_check(const Emulator *emulator, const Station *station, const Plan *plan, Error *error) {
+    Case c = {emulator, station, station->spec.role};
+    if (!station->awaited || plan->turn != station->turn)
+        return REFUSE("it answered out of turn");
+    // A modem keeps its own time, so its allowance is for each second of the slot.
+    size_t allowance = WORK_LIMIT;
+    if (c.role == ROLE__MODEM)
+        allowance *= 1 + emulator->scenario->timing.slot_ns / SECOND_NS;
+    if (station->work + 1 + plan->n_senses + plan->n_transmits > allowance)
+        return REFUSE("it sent more than %zu plans and commands in one slot", allowance);
+    if (plan->wake_ns < 0 ||
+        (plan->wake_ns && plan->wake_ns <= emulator->now_ns && !emulator->real_time))
+        return REFUSE("it asks to be woken in the past");
+    return check_senses(&c, plan, error) && check_transmits(&c, plan, error) &&
+           (!plan->listen || check_listen(&c, plan->listen, error)) &&
+           (!plan->sample || check_sample(&c, plan->sample, error)) &&
+           (!plan->verdicts || check_verdicts(&c, plan->verdicts, error)) &&
+           check_notes(&c, plan, error);
+}

@@ -1,0 +1,209 @@
+// The emulator's insides, shared by the files that make it up. A station is the emulator's side of
+// one actor: its modem, and the conversation with it.
+#pragma once
+
+#include "channel-emu/engine/agenda.h"
+#include "channel-emu/engine/emulator.h"
+#include "channel-emu/medium/decoder.h"
+#include "channel-emu/metrics/digest.h"
+#include "channel-emu/metrics/scoreboard.h"
+#include "lib/actor/codec.h"
+#include "lib/core/clock.h"
+#include "lib/core/random.h"
+#include "lib/phy/grid.h"
+#include "lib/signals/synthesis.h"
+
+// What is due at one instant happens in this order, and then by actor.
+typedef enum { RECEIVE, SENSE, SAMPLE, VERDICTS, SLOT, WAKE, TRANSMIT, TIMER_KINDS } TimerKind;
+
+// The purposes of an actor's random streams.
+enum { STREAM_CHOICES, STREAM_MODEM };
+
+typedef struct {
+    int64_t start_ns, end_ns;
+    Span span;
+    bool measure;
+} SenseOrder;
+
+typedef struct {
+    Transmission transmission;
+    Flight *flight; // owned; NULL unless it is a frame
+    bool if_idle;
+} TransmitOrder;
+
+typedef struct {
+    Sound sound;
+    Flight *flight;
+} Arrival;
+
+typedef struct {
+    WakeOn wake_on;
+    LIST(Arrival) coming; // by the time at which they begin
+    LIST(Arrival) locked; // being received
+} Receiver;
+
+// What the next Wake will hold.
+typedef struct {
+    Wake wake;
+    bool sent; // so it is to be emptied before more is put in
+    Arena memory;
+    LIST(Reading *) readings;
+    LIST(Heard *) heard;
+    LIST(Verdicts *) reports;
+    // For each of `heard`, in this Wake and in the last: the slot if it is a forgery, or else -1.
+    LIST(int64_t) forgeries[2];
+} Inbox;
+
+typedef struct {
+    int64_t start_ns, end_ns, slot;
+    LIST(uint32_t) indices;
+    bool pending;      // a window has been asked for
+    bool unjudged;     // its samples have been given, and no verdict has come
+    Verdict *truth;    // of the latest window
+    Verdicts verdicts; // the latest
+    bool unreported;   // they wait for the next slot to begin
+} Hydrophone;
+
+typedef struct {
+    // Every frame that reaches it reads these, so they lie together.
+    unsigned index;
+    bool lost;
+    Receiver receiver;
+    ActorSpec spec; // as the script has left it
+
+    Random random;
+
+    uint64_t turn;
+    bool awaited, overdue; // it owes an answer; it has come due again meanwhile
+    bool needs_setup;
+    Packet setup; // the latest, encoded
+    int64_t work_slot;
+    size_t work; // plans and commands in that slot
+    Inbox inbox;
+
+    struct {
+        LIST(SenseOrder) orders;
+        size_t done;
+    } senses;
+    struct {
+        LIST(TransmitOrder) orders;
+        size_t done;
+    } transmits;
+    Transmission sending; // the latest
+    bool read_idle;
+    double level_db, level_power; // the latest conversion
+    Hydrophone hydrophone;
+
+    int64_t until_slot; // a primary's: the script's next change to it
+    double *gains;      // a sender's: each channel's capacity over the best one's
+    LIST(ChannelModel) fitted;
+    DatagramCounts datagrams;
+} Station;
+
+typedef struct {
+    unsigned actor;
+    int64_t from_slot, to_slot; // the latter is UNSET while it lasts
+    char *cause;
+} Absence;
+
+struct Emulator {
+    const Scenario *scenario;
+    LIST(Observer) observers;
+    bool real_time;
+    uint8_t frame_key[FRAME_KEY_BYTES];
+
+    int64_t now_ns, slot;
+    Agenda agenda;
+    size_t next_step;
+    bool over;
+    char *stopped_by; // NULL unless it ended early
+
+    SLICE(Station) stations;
+    Span *tunings;   // for each station, side by side because every frame looks through them all
+    unsigned *tuned; // room for those that one frame reaches
+    LIST(unsigned) due;
+    LIST(Absence) absences;
+    uint64_t exchanges;
+
+    Geometry *geometry;
+    Water *water;
+    LIST(Flight *) flights; // in the order of sending
+    Decoder decoder;
+    Synthesiser *synthesiser;
+    Scoreboard board;
+    Digest *digest;
+};
+
+// Calls one callback of every observer that has it.
+#define NOTIFY(emulator, callback, ...)                                                            \
+    EACH (observer, (emulator)->observers)                                                         \
+        if (observer->callback)                                                                    \
+    observer->callback(observer->context, __VA_ARGS__)
+
+static inline bool is_on(const Station *station) {
+    return station->spec.active && !station->lost;
+}
+
+static inline void set_timer(Emulator *emulator, const Station *station, TimerKind kind,
+                             int64_t time_ns) {
+    agenda_set(&emulator->agenda, kind * emulator->stations.count + station->index, time_ns);
+}
+
+// Brings a timer forward to that time, unless it is set earlier still.
+static inline void hasten_timer(Emulator *emulator, const Station *station, TimerKind kind,
+                                int64_t time_ns) {
+    if (time_ns < agenda_time(&emulator->agenda, kind * emulator->stations.count + station->index))
+        set_timer(emulator, station, kind, later(time_ns, emulator->now_ns));
+}
+
+static inline void wake_now(Emulator *emulator, const Station *station) {
+    hasten_timer(emulator, station, WAKE, emulator->now_ns);
+}
+
+// briefing.c: an actor's own part of the scenario.
+// Notes that the station needs its setup, if that has changed since it was last told.
+void briefing_update(Emulator *emulator, Station *station);
+// The truth about a channel, as this sensor would meet it.
+ChannelModel true_model(const Emulator *emulator, const Station *sensor, unsigned channel);
+
+// rules.c: what a plan may ask for.
+bool plan_check(const Emulator *emulator, const Station *station, const Plan *plan, Error *error);
+
+// inbox.c
+void inbox_reading(Station *station, bool busy, double level_db);
+void inbox_frame(Emulator *emulator, Station *station, const Arrival *arrival, bool only_begun);
+void inbox_report(Station *station, const Verdicts *verdicts);
+float *inbox_samples(Station *station, size_t count);
+const Wake *inbox_send(Emulator *emulator, Station *station);
+void inbox_note_accepted(Emulator *emulator, Station *station, const Plan *plan);
+void inbox_release(Inbox *inbox);
+
+// transceiver.c: sensing and transmitting.
+void transceiver_take_orders(Emulator *emulator, Station *station, const Plan *plan);
+void transceiver_cancel_orders(Emulator *emulator, Station *station);
+// Also cuts short what it is sending.
+void transceiver_fall_silent(Emulator *emulator, Station *station);
+void transceiver_sense(Emulator *emulator, Station *station);
+void transceiver_transmit(Emulator *emulator, Station *station);
+// The chance that a window with this signal-to-noise ratio reads busy.
+double busy_chance(const Sensing *sensing, unsigned channel, double snr, double time_bandwidth);
+
+// receiver.c: receiving.
+void receiver_tune(Emulator *emulator, Station *station, Span span, WakeOn wake_on);
+// Sends a flight that has just begun on its way to all who are tuned to it.
+void receivers_announce(Emulator *emulator, Flight *flight);
+// Works through what has arrived by now.
+void receiver_catch_up(Emulator *emulator, Station *station);
+// Gives up the frames being received.
+void receiver_interrupt(Emulator *emulator, Station *station, Fate fate);
+
+// hydrophone.c: a sniffer's windows and verdicts.
+void hydrophone_take_orders(Emulator *emulator, Station *station, const Plan *plan);
+void hydrophone_sample(Emulator *emulator, Station *station);
+void hydrophone_score(Emulator *emulator, Station *station);
+// Hands the latest verdicts to the nodes that the sniffer reports to.
+void hydrophone_report(Emulator *emulator, Station *station);
+
+// slots.c: what happens when a slot begins, and when the run ends.
+void slot_begin(Emulator *emulator);
+void run_end(Emulator *emulator);

@@ -1,0 +1,170 @@
+// The summary of a run: its metrics, its expectations, and enough of its setting to draw it.
+#include "channel-emu/engine/station.h"
+#include "channel-emu/metrics/metrics.h"
+#include "lib/core/suggest.h"
+
+enum { SUMMARY_FORMAT = 1 };
+
+static int64_t slots_done(const Emulator *emulator) {
+    return later(emulator->slot, 0);
+}
+
+static json_t *model_json(const ChannelModel *model) {
+    return json_pack("{s:f,s:f,s:f,s:f}", "busy_to_idle", model->busy_to_idle, "idle_to_busy",
+                     model->idle_to_busy, "false_alarm", model->false_alarm, "miss", model->miss);
+}
+
+// What nodes have told the emulator, which it has no way to count for itself.
+static void add_notes(const Emulator *emulator, const Station *station, json_t *node) {
+    if (station->fitted.count) {
+        json_t *channels = json_array();
+        for (unsigned k = 0; k < station->fitted.count; k++) {
+            ChannelModel truth = true_model(emulator, station, k);
+            json_array_append_new(channels, json_pack("{s:o,s:o}", "fitted",
+                                                      model_json(&station->fitted.items[k]), "true",
+                                                      model_json(&truth)));
+        }
+        json_object_set_new(node, "hmm", channels);
+    }
+    const DatagramCounts *counts = &station->datagrams;
+    if (station->spec.node.udp_in || station->spec.node.udp_out)
+        json_object_set_new(node, "datagrams",
+                            json_pack("{s:I,s:I,s:I,s:I}", "queued", (json_int_t)counts->queued,
+                                      "overflowed", (json_int_t)counts->overflowed, "delivered",
+                                      (json_int_t)counts->delivered, "undeliverable",
+                                      (json_int_t)counts->undeliverable));
+}
+
+static json_t *range_metrics(const Emulator *emulator, int64_t from_slot, int64_t to_slot) {
+    const Tally *tally = scoreboard_tally(&emulator->board, from_slot, to_slot);
+    json_t *metrics = metrics_of(emulator->scenario, tally, slots_done(emulator));
+    json_t *nodes = json_object_get(metrics, "nodes");
+    if (tally == emulator->board.tallies.items)
+        EACH (station, emulator->stations)
+            if (station->spec.role == ROLE__NODE)
+                add_notes(emulator, station, json_object_get(nodes, station->spec.name));
+    return metrics;
+}
+
+static json_t *expectations_json(const Emulator *emulator) {
+    json_t *list = json_array();
+    EACH (expectation, emulator->scenario->expectations) {
+        json_t *metrics = range_metrics(emulator, expectation->from_slot, expectation->to_slot);
+        json_t *value = metric_at(metrics, expectation->metric);
+        bool met =
+            json_is_number(value) && expectation_holds(expectation, json_number_value(value));
+        json_array_append_new(
+            list,
+            json_pack("{s:s,s:[I,I],s:o,s:o,s:I,s:O?,s:b}", "metric", expectation->metric, "slots",
+                      (json_int_t)expectation->from_slot, (json_int_t)expectation->to_slot, "min",
+                      number_or_null(expectation->min), "max", number_or_null(expectation->max),
+                      "seeds", (json_int_t)expectation->seeds, "value", value, "met", met));
+        json_decref(metrics);
+    }
+    return list;
+}
+
+static json_t *absences_json(const Emulator *emulator) {
+    json_t *list = json_array();
+    EACH (absence, emulator->absences)
+        json_array_append_new(
+            list,
+            json_pack("{s:s,s:I,s:o,s:s}", "actor",
+                      emulator->stations.items[absence->actor].spec.name, "from_slot",
+                      (json_int_t)absence->from_slot, "to_slot",
+                      absence->to_slot == UNSET ? json_null() : json_integer(absence->to_slot),
+                      "cause", absence->cause));
+    return list;
+}
+
+static json_t *position_json(Position at) {
+    return json_pack("[f,f,f]", at.x_m, at.y_m, at.depth_m);
+}
+
+static json_t *actor_json(const ActorSpec *actor) {
+    json_t *waypoints = json_array();
+    EACH (waypoint, actor->waypoints)
+        json_array_append_new(waypoints, position_json(*waypoint));
+    bool is_node = actor->role == ROLE__NODE, sends = is_node && actor->node.peer != NO_PEER;
+    const char *behaviour = sends                          ? actor->node.policy
+                            : actor->role == ROLE__JAMMER  ? actor->jammer.strategy
+                            : actor->role == ROLE__SNIFFER ? actor->sniffer.model
+                                                           : NULL;
+    return json_pack("{s:s,s:s,s:o,s:o,s:s*,s:s*}", "name", actor->entry, "role",
+                     role_name(actor->role), "at", position_json(actor->at), "waypoints", waypoints,
+                     "behaviour", behaviour, "send_to", sends ? actor->node.send_to : NULL);
+}
+
+static json_t *setting_json(const Scenario *scenario) {
+    json_t *actors = json_array(), *script = json_array();
+    EACH (actor, scenario->actors)
+        if (actor == &scenario->actors.items[actor->first_of_entry])
+            json_array_append_new(actors, actor_json(actor));
+    EACH (step, scenario->script)
+        json_array_append_new(script, json_pack("{s:I,s:s}", "slot", (json_int_t)step->slot,
+                                                "change", step->description));
+    const Timing *timing = &scenario->timing;
+    const Band *band = &scenario->band;
+    return json_pack("{s:f,s:f,s:f,s:I,s:f,s:f,s:i,s:o,s:o}", "slot_s", to_seconds(timing->slot_ns),
+                     "guard_s", to_seconds(timing->guard_ns), "sense_s",
+                     to_seconds(timing->sense_ns), "warmup", (json_int_t)timing->warmup, "low_hz",
+                     band->low_hz, "channel_hz", band->channel_hz, "channels", (int)band->channels,
+                     "actors", actors, "script", script);
+}
+
+json_t *emulator_summary(const Emulator *emulator) {
+    const Scenario *scenario = emulator->scenario;
+    char digest[DIGEST_TEXT_BYTES];
+    digest_text(emulator->digest, digest);
+    bool complete = emulator->over && !emulator->stopped_by;
+    json_t *summary = json_pack("{s:i,s:s,s:I,s:I,s:b,s:s,s:I}", "format", SUMMARY_FORMAT, "title",
+                                scenario->title, "seed", (json_int_t)scenario->seed, "slots",
+                                (json_int_t)slots_done(emulator), "complete", complete, "digest",
+                                digest, "exchanges", (json_int_t)emulator->exchanges);
+    if (emulator->stopped_by)
+        json_object_set_new(summary, "stopped_by", json_string(emulator->stopped_by));
+    json_object_update_new(summary, range_metrics(emulator, 0, scenario->timing.slots));
+    json_object_set_new(summary, "expectations", expectations_json(emulator));
+    json_object_set_new(summary, "absences", absences_json(emulator));
+    json_object_set_new(summary, "setting", setting_json(scenario));
+    return summary;
+}
+
+typedef LIST(const char *) Paths;
+
+static void list_paths(json_t *value, const char *path, Arena *arena, Paths *paths) {
+    if (json_is_number(value) || json_is_null(value))
+        *APPEND(*paths) = path;
+    const char *key;
+    json_t *child;
+    json_object_foreach (value, key, child)
+        list_paths(child, arena_format(arena, "%s%s%s", path, *path ? "." : "", key), arena, paths);
+}
+
+static bool blame_metric(const Expectation *expectation, json_t *metrics, Error *error) {
+    Arena arena = {0};
+    Paths paths = {0};
+    list_paths(metrics, "", &arena, &paths);
+    char *advice = suggest(expectation->metric, paths.items, paths.count);
+    tree_blame(tree_get(expectation->source, "metric"), error, "unknown metric `%.100s`; %s",
+               expectation->metric, advice);
+    free(advice);
+    free(paths.items);
+    arena_release(&arena);
+    return false;
+}
+
+bool expectations_check(const Scenario *scenario, Error *error) {
+    if (!scenario->expectations.count)
+        return true;
+    Emulator *emulator = emulator_create(scenario, false);
+    bool known = true;
+    EACH (expectation, scenario->expectations) {
+        json_t *metrics = range_metrics(emulator, expectation->from_slot, expectation->to_slot);
+        known = known && (metric_at(metrics, expectation->metric) ||
+                          blame_metric(expectation, metrics, error));
+        json_decref(metrics);
+    }
+    emulator_destroy(emulator);
+    return known;
+}

@@ -1,0 +1,84 @@
+#include "channel-emu/medium/decoder.h"
+
+#include "lib/core/clock.h"
+#include "lib/phy/error_rates.h"
+
+static const double nats_a_bit_at_0_db = 0.0819; // just under -ln(1 - 0.07865)
+
+// A time over which the interference is constant.
+typedef struct {
+    int64_t end_ns;
+    double noise_like, tones;
+    const Sound *strongest;
+} Stretch;
+
+static Stretch stretch_from(int64_t start_ns, const Sound *frame, Sounds sounds) {
+    Stretch stretch = {.end_ns = frame->end_ns};
+    double most = 0;
+    EACH (sound, sounds) {
+        if (sound->transmission->source == frame->transmission->source)
+            continue;
+        bool begun = sound->start_ns <= start_ns, over = sound->end_ns <= start_ns;
+        int64_t edge_ns = begun ? sound->end_ns : sound->start_ns;
+        stretch.end_ns = earlier(stretch.end_ns, over ? NEVER_NS : edge_ns);
+        double power = sound->power * (begun & !over);
+        if (sound->transmission->waveform == WAVEFORM__TONE)
+            stretch.tones += power;
+        else
+            stretch.noise_like += power;
+        stretch.strongest = power > most ? sound : stretch.strongest;
+        most = power > most ? power : most;
+    }
+    return stretch;
+}
+
+static double log_bit_survival(Decoder *decoder, double eb_n0, double tones, double signal,
+                               bool qpsk) {
+    if (tones == 0) {
+        double rate = bit_error_rate(eb_n0);
+        return rate ? log1p(-rate) : 0;
+    }
+    double tone_to_signal = tones / signal, mixed = eb_n0 * tone_to_signal;
+    uint64_t bits;
+    memcpy(&bits, &mixed, sizeof bits);
+    __auto_type cached = &decoder->tones[(bits >> 8) % TONE_CACHE_SIZE];
+    if (cached->eb_n0 != eb_n0 || cached->tone_to_signal != tone_to_signal || cached->qpsk != qpsk)
+        *cached = (__typeof__(*cached)){
+            eb_n0, tone_to_signal, log1p(-tone_bit_error_rate(eb_n0, tone_to_signal, qpsk)), qpsk};
+    return cached->log_bit_survival;
+}
+
+Reception decoder_judge(Decoder *decoder, const Flight *flight, const Sound *frame, Sounds sounds,
+                        double luck) {
+    double snr = frame->power / flight->noise;
+    Reception reception = {FATE_DELIVERED, NOBODY, snr, snr, frame->end_ns};
+    double processing_gain = span_width(flight->transmission.span) / flight->bit_rate;
+    bool qpsk = flight->transmission.waveform != WAVEFORM__BPSK;
+    // The frame lives for as long as its chance of having survived stays above its luck.
+    double margin_nats = -log(luck);
+
+    for (int64_t start_ns = frame->start_ns; start_ns < frame->end_ns;) {
+        Stretch stretch = stretch_from(start_ns, frame, sounds);
+        double noise = flight->noise + stretch.noise_like;
+        double sinr = frame->power / (noise + stretch.tones);
+        reception.sinr = sinr < reception.sinr ? sinr : reception.sinr;
+        double eb_n0 = (stretch.tones ? frame->power / noise : sinr) * processing_gain;
+        double bits = flight->bit_rate * 1e-9 * (double)(stretch.end_ns - start_ns);
+        // Most collisions are so clearly fatal that the exact rate does not matter.
+        bool hopeless = eb_n0 < 1 && bits * nats_a_bit_at_0_db > margin_nats;
+        if (!hopeless)
+            margin_nats +=
+                bits * log_bit_survival(decoder, eb_n0, stretch.tones, frame->power, qpsk);
+        // The blame goes to what was loudest in the stretch where its luck ran out.
+        if (hopeless || margin_nats <= 0) {
+            reception.fate = FATE_NOISE;
+            if (stretch.strongest && stretch.noise_like + stretch.tones > flight->noise) {
+                reception.fate = fate_by(stretch.strongest->transmission->role);
+                reception.culprit = (int)stretch.strongest->transmission->source;
+            }
+            break;
+        }
+        start_ns = stretch.end_ns;
+    }
+    return reception;
+}

@@ -1,0 +1,24 @@
+// Whether a frame that a modem has locked on survives the noise and all else that it overlaps.
+#pragma once
+
+#include "channel-emu/medium/flight.h"
+
+enum { TONE_CACHE_SIZE = 256 };
+
+// Starts zeroed. It only remembers results: averaging over a tone's phase is slow.
+typedef struct {
+    struct {
+        double eb_n0, tone_to_signal, log_bit_survival;
+        bool qpsk;
+    } tones[TONE_CACHE_SIZE];
+} Decoder;
+
+// A modem does not lock on a frame under 0 dB of Eb/N0, where one bit in thirteen is wrong.
+static inline bool is_strong_enough(const Flight *flight, double power) {
+    return power * span_width(flight->transmission.span) >= flight->noise * flight->bit_rate;
+}
+
+// `frame` is the flight's sound at the receiver, and `sounds` at least all that overlaps it there.
+// `luck` is uniform in [0, 1).
+Reception decoder_judge(Decoder *decoder, const Flight *flight, const Sound *frame, Sounds sounds,
+                        double luck);

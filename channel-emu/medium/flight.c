@@ -1,0 +1,25 @@
+#include "channel-emu/medium/flight.h"
+
+const char *fate_name(Fate fate) {
+    static const char *const names[FATE_COUNT] = {"delivered",     "jammer",    "primary",
+                                                  "collision",     "noise",     "half_duplex",
+                                                  "not_listening", "unfinished"};
+    return names[fate];
+}
+
+Fate fate_by(Role culprit) {
+    return culprit == ROLE__JAMMER    ? FATE_JAMMER
+           : culprit == ROLE__PRIMARY ? FATE_PRIMARY
+                                      : FATE_COLLISION;
+}
+
+void flight_record(Flight *flight, unsigned receiver, const Reception *reception) {
+    if (!flight_is_for(flight, receiver))
+        return;
+    bool delivered = reception->fate == FATE_DELIVERED;
+    bool first_delivery = delivered && !flight->decoders;
+    bool as_good = delivered || !flight->decoders;
+    if (first_delivery || (as_good && reception->snr >= flight->reception.snr))
+        flight->reception = *reception;
+    flight->decoders += delivered;
+}

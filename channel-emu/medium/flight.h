@@ -1,0 +1,59 @@
+// A frame on its way through the water, and what became of it.
+#pragma once
+
+#include "channel-emu/medium/water.h"
+#include "lib/phy/frame.h"
+
+typedef enum {
+    FATE_DELIVERED,
+    FATE_JAMMER,
+    FATE_PRIMARY,
+    FATE_COLLISION, // with another node's or modem's frame
+    FATE_NOISE,
+    FATE_HALF_DUPLEX, // the receiver was sending
+    FATE_NOT_LISTENING,
+    FATE_UNFINISHED, // the run ended first
+    FATE_COUNT,
+} Fate;
+
+enum { NOBODY = -1 };
+
+// At one receiver.
+typedef struct {
+    Fate fate;
+    int culprit;      // the actor whose sound destroyed it, or NOBODY
+    double snr, sinr; // linear; `sinr` is the worst while it lived, or NaN if it was never tried
+    int64_t end_ns;
+} Reception;
+
+typedef struct {
+    Transmission transmission;
+    int64_t slot;
+    int channel; // or -1, outside the band
+    double noise, bit_rate;
+    bool on_primary; // a primary was using the channel
+    bool has_header;
+    FrameHeader header;
+    int addressee;       // an actor, or NOBODY if it is for all who can decode it
+    Reception reception; // at the addressee; without one, at whoever heard it best
+    unsigned decoders;   // how many of those that it was for
+    size_t size;
+    uint8_t data[];
+} Flight;
+
+// As it appears in results: "delivered", "jammer" and so on.
+const char *fate_name(Fate fate);
+
+// The fate of a frame that this actor's sound destroyed.
+Fate fate_by(Role culprit);
+
+static inline bool flight_is_ack(const Flight *flight) {
+    return flight->has_header && flight->header.kind == FRAME_ACK;
+}
+
+static inline bool flight_is_for(const Flight *flight, unsigned actor) {
+    return flight->addressee == NOBODY || flight->addressee == (int)actor;
+}
+
+// Takes note of how it fared at one receiver.
+void flight_record(Flight *flight, unsigned receiver, const Reception *reception);

@@ -1,0 +1,140 @@
+#include "channel-emu/metrics/scoreboard.h"
+
+#include "lib/core/clock.h"
+#include "lib/phy/grid.h"
+
+typedef struct Sender {
+    int64_t payload_id, payload_first_sent_ns;
+    bool payload_arrived;
+    int64_t unacked_slot; // of the frame that has arrived and awaits its Ack, or -1
+    int64_t acks, message_start_slot;
+} Sender;
+
+const Tally *scoreboard_tally(const Scoreboard *board, int64_t from_slot, int64_t to_slot) {
+    EACH (tally, board->tallies)
+        if (tally->from_slot == from_slot && tally->to_slot == to_slot)
+            return tally;
+    return NULL;
+}
+
+static void add_tally(Scoreboard *board, int64_t from_slot, int64_t to_slot) {
+    size_t counters = FIXED_CHANNEL_ACKS + board->scenario->band.channels;
+    if (!scoreboard_tally(board, from_slot, to_slot))
+        *APPEND(board->tallies) =
+            (Tally){from_slot, to_slot, counters,
+                    NEW_ARRAY(double, counters * board->scenario->actors.count)};
+}
+
+Scoreboard scoreboard_create(const Scenario *scenario) {
+    Scoreboard board = {scenario, .senders = NEW_ARRAY(Sender, scenario->actors.count)};
+    for (size_t i = 0; i < scenario->actors.count; i++)
+        board.senders[i] = (Sender){.payload_id = -1, .unacked_slot = -1};
+    add_tally(&board, 0, scenario->timing.slots);
+    EACH (expectation, scenario->expectations)
+        add_tally(&board, expectation->from_slot, expectation->to_slot);
+    return board;
+}
+
+void scoreboard_release(Scoreboard *board) {
+    EACH (tally, board->tallies)
+        free(tally->counts);
+    free(board->tallies.items);
+    free(board->senders);
+}
+
+static void add_payload(Scoreboard *board, const Flight *flight) {
+    unsigned source = flight->transmission.source;
+    Sender *sender = &board->senders[source];
+    if (sender->payload_id != flight->header.payload_id) {
+        sender->payload_id = flight->header.payload_id;
+        sender->payload_first_sent_ns = flight->transmission.start_ns;
+        sender->payload_arrived = false;
+    }
+    if (flight->reception.fate != FATE_DELIVERED)
+        return;
+    if (flight->addressee != NOBODY) {
+        sender->unacked_slot = flight->slot;
+        score(board, flight->slot, source, ACKS_LOST, 1); // until it comes
+    }
+    if (sender->payload_arrived)
+        return;
+    sender->payload_arrived = true;
+    score(board, flight->slot, source, PAYLOADS, 1);
+    score(board, flight->slot, source, PAYLOAD_BITS,
+          8.0 * (double)(flight->size - FRAME_OVERHEAD_BYTES));
+    score(board, flight->slot, source, PAYLOAD_LATENCY_S,
+          to_seconds(flight->reception.end_ns - sender->payload_first_sent_ns));
+}
+
+static void add_frame(Scoreboard *board, const Flight *flight) {
+    unsigned source = flight->transmission.source;
+    Fate fate = flight->reception.fate;
+    score(board, flight->slot, source, FRAMES_SENT, 1);
+    score(board, flight->slot, source, FRAMES_BY_FATE + fate, 1);
+    if (flight->on_primary)
+        score(board, flight->slot, source, FRAMES_ON_PRIMARY, 1);
+    else if (fate == FATE_JAMMER)
+        score(board, flight->slot, source, FRAMES_JAMMED_OFF_PRIMARY, 1);
+    if (fate == FATE_JAMMER)
+        score(board, flight->slot, flight->reception.culprit, FRAMES_DESTROYED, 1);
+    if (flight->has_header)
+        add_payload(board, flight);
+}
+
+// A true Ack comes from the peer, within the slot, for a frame that did arrive.
+static void add_ack(Scoreboard *board, const Flight *ack, double gain) {
+    if (ack->addressee == NOBODY || ack->reception.fate != FATE_DELIVERED)
+        return;
+    unsigned node = ack->addressee;
+    Sender *sender = &board->senders[node];
+    int64_t slot = sender->unacked_slot;
+    if (board->scenario->actors.items[node].node.peer != (int)ack->transmission.source ||
+        slot != ack->header.slot ||
+        ack->reception.end_ns > slot_start_ns(&board->scenario->timing, slot + 1))
+        return;
+    sender->unacked_slot = -1;
+    score(board, slot, node, ACKS, 1);
+    score(board, slot, node, ACKS_LOST, -1);
+    score(board, slot, node, ACKS_BY_CAPACITY, gain);
+    if (++sender->acks % PACKETS_A_MESSAGE == 0) {
+        score(board, slot, node, MESSAGES, 1);
+        score(board, slot, node, MESSAGE_SLOTS, (double)(slot + 1 - sender->message_start_slot));
+        sender->message_start_slot = slot + 1;
+    }
+}
+
+void scoreboard_add_flight(Scoreboard *board, const Flight *flight, double gain) {
+    if (flight->transmission.role == ROLE__JAMMER)
+        return;
+    if (flight_is_ack(flight))
+        add_ack(board, flight, gain);
+    else
+        add_frame(board, flight);
+}
+
+static void add_airtime(Scoreboard *board, const Transmission *transmission, double sign) {
+    const Timing *timing = &board->scenario->timing;
+    EACH (tally, board->tallies) {
+        int64_t from_ns = later(transmission->start_ns, slot_start_ns(timing, tally->from_slot));
+        int64_t to_ns = earlier(transmission->end_ns, slot_start_ns(timing, tally->to_slot));
+        double seconds = sign * to_seconds(later(0, to_ns - from_ns));
+        double *counts = &tally->counts[transmission->source * tally->counters];
+        counts[EMITTING_S] += seconds;
+        counts[ENERGY_J] += seconds * acoustic_watts(transmission->power);
+    }
+}
+
+void scoreboard_add_emission(Scoreboard *board, int64_t slot, const Transmission *transmission) {
+    score(board, slot, transmission->source, EMISSIONS, 1);
+    add_airtime(board, transmission, 1);
+}
+
+void scoreboard_take_back(Scoreboard *board, const Transmission *unsent) {
+    add_airtime(board, unsent, -1);
+}
+
+void scoreboard_stop(Scoreboard *board, int64_t slot) {
+    for (unsigned i = 0; i < board->scenario->actors.count; i++)
+        if (board->senders[i].unacked_slot == slot)
+            score(board, slot, i, ACKS_LOST, -1);
+}

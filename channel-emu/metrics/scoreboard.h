@@ -1,0 +1,76 @@
+// The counts behind the metrics, kept for the whole run and for each range that `expect` names.
+#pragma once
+
+#include "channel-emu/medium/flight.h"
+
+typedef enum {
+    // Nodes and modems
+    FRAMES_SENT,
+    FRAMES_RECEIVED,
+    FRAMES_ON_PRIMARY,
+    FRAMES_JAMMED_OFF_PRIMARY,
+    FRAMES_BY_FATE, // one for each Fate
+    ACKS = FRAMES_BY_FATE + FATE_COUNT,
+    ACKS_LOST,
+    ACKS_BY_CAPACITY,
+    PAYLOADS,
+    PAYLOAD_BITS,
+    PAYLOAD_LATENCY_S,
+    MESSAGES,
+    MESSAGE_SLOTS,
+    FORGERIES_HEARD,
+    FORGERIES_ACCEPTED,
+    // Jammers and primaries
+    EMISSIONS,
+    EMITTING_S,
+    ENERGY_J,
+    FRAMES_DESTROYED,
+    // Sniffers
+    JAMMED_WINDOWS,
+    DETECTIONS,
+    OTHER_WINDOWS,
+    FALSE_ALARMS,
+    // Anyone, in real time
+    LATE_COMMANDS,
+    // What a sender would have scored by staying on a channel; one for each
+    FIXED_CHANNEL_ACKS,
+} Counter;
+
+enum { PACKETS_A_MESSAGE = 10 };
+
+typedef struct {
+    int64_t from_slot, to_slot;
+    size_t counters; // for each actor
+    double *counts;
+} Tally;
+
+typedef struct {
+    const Scenario *scenario;
+    LIST(Tally) tallies; // the whole run's is first
+    struct Sender *senders;
+} Scoreboard;
+
+Scoreboard scoreboard_create(const Scenario *scenario);
+void scoreboard_release(Scoreboard *board);
+
+static inline void score(Scoreboard *board, int64_t slot, unsigned actor, unsigned counter,
+                         double amount) {
+    EACH (tally, board->tallies)
+        if (tally->from_slot <= slot && slot < tally->to_slot)
+            tally->counts[actor * tally->counters + counter] += amount;
+}
+
+// Flights must come in the order in which they were sent, each once its fate is known. `gain` is
+// the share of the best channel's capacity that an Ack stands for.
+void scoreboard_add_flight(Scoreboard *board, const Flight *flight, double gain);
+
+// A transmission that is not a node's or a modem's, shared out among the slots that it spans.
+void scoreboard_add_emission(Scoreboard *board, int64_t slot, const Transmission *transmission);
+// The rest of such a transmission, which has been cut short.
+void scoreboard_take_back(Scoreboard *board, const Transmission *unsent);
+
+// The run has been stopped within this slot, so an Ack that has not come yet is not lost.
+void scoreboard_stop(Scoreboard *board, int64_t slot);
+
+// NULL if no tally has this range.
+const Tally *scoreboard_tally(const Scoreboard *board, int64_t from_slot, int64_t to_slot);

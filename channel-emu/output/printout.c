@@ -1,0 +1,189 @@
+#include "channel-emu/output/printout.h"
+
+#include "channel-emu/metrics/metrics.h"
+
+#include <ctype.h>
+#include <stdbool.h>
+
+enum { MOST_ROWS = 12 };
+
+char *summary_text(const json_t *summary) {
+    char *json = json_dumps(summary, JSON_INDENT(2) | JSON_REAL_PRECISION(SUMMARY_DIGITS));
+    char *text = text_format("%s\n", json);
+    free(json);
+    return text;
+}
+
+static double number(const json_t *object, const char *key) {
+    return json_number_value(json_object_get(object, key));
+}
+
+static const char *text(const json_t *object, const char *key) {
+    const char *value = json_string_value(json_object_get(object, key));
+    return value ? value : "";
+}
+
+static void print_share(FILE *file, const char *label, const json_t *object, const char *key) {
+    if (json_is_number(json_object_get(object, key)))
+        fprintf(file, "%s %.3f", label, number(object, key));
+    else
+        fprintf(file, "%s n/a", label);
+}
+
+static void print_frames(FILE *file, const json_t *actor) {
+    fprintf(file, "    %.0f sent, %.0f delivered", number(actor, "sent"),
+            number(actor, "delivered"));
+    const char *cause, *separator = "; lost to: ";
+    json_t *count;
+    json_object_foreach (json_object_get(actor, "lost"), cause, count) {
+        if (json_number_value(count) > 0) {
+            fprintf(file, "%s%s %.0f", separator, strcmp(cause, "ack") == 0 ? "a lost Ack" : cause,
+                    json_number_value(count));
+            separator = ", ";
+        }
+    }
+    fputc('\n', file);
+}
+
+static void print_node(FILE *file, const json_t *node, const json_t *setting) {
+    if (*text(setting, "send_to")) {
+        fprintf(file, " -> %s (%s)\n", text(setting, "send_to"), text(setting, "behaviour"));
+        print_share(file, "    throughput", node, "throughput");
+        print_share(file, ", jam probability", node, "jam_probability");
+        print_share(file, ", collision rate", node, "collision_rate");
+        fprintf(file, ", goodput %.1f bit/s\n", number(node, "goodput_bps"));
+        print_frames(file, node);
+    } else {
+        fprintf(file, ": received %.0f frames\n", number(node, "received"));
+    }
+    if (number(node, "forgeries_heard"))
+        fprintf(file, "    accepted %.0f of %.0f forgeries\n", number(node, "forgeries_accepted"),
+                number(node, "forgeries_heard"));
+    const json_t *datagrams = json_object_get(node, "datagrams");
+    if (datagrams)
+        fprintf(file,
+                "    datagrams: %.0f queued, %.0f overflowed, %.0f delivered, %.0f undeliverable\n",
+                number(datagrams, "queued"), number(datagrams, "overflowed"),
+                number(datagrams, "delivered"), number(datagrams, "undeliverable"));
+}
+
+static void print_jammer(FILE *file, const json_t *jammer, const json_t *setting) {
+    fprintf(file, " (%s): destroyed %.0f frames with %.1f J", text(setting, "behaviour"),
+            number(jammer, "frames_destroyed"), number(jammer, "energy_j"));
+    if (number(jammer, "frames_destroyed"))
+        fprintf(file, ", %.3g J each", number(jammer, "energy_per_frame_j"));
+    fputc('\n', file);
+}
+
+static void print_sniffer(FILE *file, const json_t *sniffer, const json_t *setting) {
+    (void)setting;
+    print_share(file, ": detection rate", sniffer, "detection_rate");
+    print_share(file, ", false-alarm rate", sniffer, "false_alarm_rate");
+    fputc('\n', file);
+}
+
+static void print_primary(FILE *file, const json_t *primary, const json_t *setting) {
+    (void)setting;
+    print_share(file, ": occupancy", primary, "occupancy");
+    fputc('\n', file);
+}
+
+static void print_modem(FILE *file, const json_t *modem, const json_t *setting) {
+    (void)setting;
+    fprintf(file, ": received %.0f packets\n", number(modem, "received"));
+    print_frames(file, modem);
+}
+
+static void print_actors(FILE *file, const json_t *summary) {
+    static const struct {
+        const char *section, *role;
+        void (*print)(FILE *file, const json_t *metrics, const json_t *setting);
+    } kinds[] = {{"nodes", "Node", print_node},
+                 {"modems", "Modem", print_modem},
+                 {"primaries", "Primary", print_primary},
+                 {"jammers", "Jammer", print_jammer},
+                 {"sniffers", "Sniffer", print_sniffer}};
+    for (size_t kind = 0; kind < COUNT(kinds); kind++) {
+        size_t index, rows = 0;
+        json_t *setting;
+        json_array_foreach (json_object_get(json_object_get(summary, "setting"), "actors"), index,
+                            setting) {
+            const char *name = text(setting, "name");
+            json_t *metrics = json_object_get(json_object_get(summary, kinds[kind].section), name);
+            if (!metrics || ++rows > MOST_ROWS)
+                continue;
+            fprintf(file, "  %s %s", kinds[kind].role, name);
+            kinds[kind].print(file, metrics, setting);
+            if (number(metrics, "late"))
+                fprintf(file, "    %.0f commands came too late to act on\n",
+                        number(metrics, "late"));
+        }
+        if (rows > MOST_ROWS)
+            fprintf(
+                file,
+                "  ... and %zu more %s; all nodes together sent %.0f frames and received %.0f\n",
+                rows - MOST_ROWS, kinds[kind].section, number(summary, "transmissions"),
+                number(summary, "receptions"));
+    }
+}
+
+void printout_expectation(FILE *file, const json_t *expectation) {
+    const json_t *range = json_object_get(expectation, "slots");
+    bool measured = json_is_number(json_object_get(expectation, "value"));
+    bool met = json_is_true(json_object_get(expectation, "met"));
+    fprintf(file, "  %-6s %s = ",
+            met        ? "ok"
+            : measured ? "MISSED"
+                       : "ERROR",
+            text(expectation, "metric"));
+    if (measured)
+        fprintf(file, "%.6g", number(expectation, "value"));
+    else
+        fputs("nothing to measure", file);
+    fputs(" (", file);
+    for (int i = 0; i < 2; i++)
+        if (json_is_number(json_object_get(expectation, i ? "max" : "min")))
+            fprintf(file, "%s %g, ", i ? "max" : "min", number(expectation, i ? "max" : "min"));
+    fprintf(file, "slots [%.0f, %.0f)", json_number_value(json_array_get(range, 0)),
+            json_number_value(json_array_get(range, 1)));
+    if (number(expectation, "seeds") > 1)
+        fprintf(file, ", mean of %.0f seeds", number(expectation, "seeds"));
+    fputs(")\n", file);
+}
+
+static void print_incidents(FILE *file, const json_t *summary) {
+    size_t index;
+    json_t *item;
+    json_array_foreach (json_object_get(summary, "absences"), index, item) {
+        fprintf(file, "  Lost %s from slot %.0f", text(item, "actor"), number(item, "from_slot"));
+        if (json_is_number(json_object_get(item, "to_slot")))
+            fprintf(file, " until slot %.0f", number(item, "to_slot"));
+        fprintf(file, ": %s\n", text(item, "cause"));
+    }
+    const json_t *pace = json_object_get(summary, "realtime");
+    if (pace)
+        fprintf(file,
+                "  Real time at speed %g: %.0f of %.0f wake-ups were over 2 ms late, the worst by "
+                "%.1f ms\n",
+                number(pace, "speed"), number(pace, "late_wakeups"), number(pace, "wakeups"),
+                1000 * number(pace, "worst_lateness_s"));
+    // One run cannot judge a mean over several seeds.
+    json_array_foreach (json_object_get(summary, "expectations"), index, item)
+        if (number(item, "seeds") == 1)
+            printout_expectation(file, item);
+}
+
+void printout_summary(FILE *file, json_t *summary, const char *folder) {
+    // A title must not be able to command the terminal.
+    for (const char *letter = text(summary, "title"); *letter; letter++)
+        fputc(iscntrl((unsigned char)*letter) ? ' ' : *letter, file);
+    fprintf(file, "%s%s%.0f slots of %g s, seed %.0f, digest %s\n\n",
+            *text(summary, "title") ? "\n" : "",
+            json_is_true(json_object_get(summary, "complete")) ? "" : "Ended early, after ",
+            number(summary, "slots"), number(json_object_get(summary, "setting"), "slot_s"),
+            number(summary, "seed"), text(summary, "digest"));
+    print_actors(file, summary);
+    print_incidents(file, summary);
+    if (folder)
+        fprintf(file, "\nResults are in %s; open report.html there.\n", folder);
+}

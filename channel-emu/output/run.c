@@ -1,0 +1,104 @@
+#include "channel-emu/output/run.h"
+
+#include "channel-emu/output/trace.h"
+#include "lib/core/interrupt.h"
+#include "lib/phy/grid.h"
+
+static const int64_t save_period_ns = 5 * SECOND_NS;
+
+double run_parse_speed(const char *text) {
+    char *end = "";
+    double speed = text ? strtod(text, &end) : 1;
+    return (!*end || strcmp(end, "x") == 0) && speed >= 1e-3 && speed <= 1e6 ? speed : NAN;
+}
+
+double run_speed(const Scenario *scenario, const RunOptions *options) {
+    return options->speed ? options->speed
+                          : scenario->endless || scenario_needs_real_time(scenario);
+}
+
+static void print_live(void *scenario, const Flight *flight) {
+    trace_live(stderr, scenario, flight);
+}
+
+static json_t *summarise(const Run *run) {
+    json_t *summary = emulator_summary(run->emulator);
+    if (run->pacer.speed)
+        json_object_set_new(summary, "realtime", pacer_summary(&run->pacer));
+    return summary;
+}
+
+// So that even a run that is killed outright leaves a recent summary.
+static bool save_progress(Run *run, Error *error) {
+    json_t *summary = summarise(run);
+    json_object_set_new(summary, "complete", json_false());
+    bool written = results_write_summary(run->results, summary, error);
+    json_decref(summary);
+    run->saved_wall_ns = wall_clock_ns();
+    return written;
+}
+
+static void destroy(Run *run) {
+    results_destroy(run->results);
+    emulator_destroy(run->emulator);
+    free(run);
+}
+
+Run *run_start(const Scenario *scenario, const RunOptions *options, Error *error) {
+    double speed = run_speed(scenario, options);
+    Run *run = NEW(Run);
+    *run = (Run){scenario, .pacer = {speed, slot_start_ns(&scenario->timing, 0)},
+                 .progress = progress_start("Running")};
+    bool live = options->live || scenario->endless;
+    run->progress.visible &= !options->quiet && !live;
+    if (options->folder) {
+        run->results = results_open(options->folder, scenario, error);
+        if (!run->results) {
+            destroy(run);
+            return NULL;
+        }
+    }
+    run->emulator = emulator_create(scenario, speed > 0);
+    if (run->results)
+        emulator_observe(run->emulator, results_observer(run->results));
+    if (live)
+        emulator_observe(run->emulator, (Observer){(void *)scenario, .flight = print_live});
+    if (!run->results || save_progress(run, error))
+        return run;
+    destroy(run);
+    return NULL;
+}
+
+bool run_tend(Run *run, Error *error) {
+    progress_show(&run->progress, emulator_progress(run->emulator));
+    if (interrupt_cause())
+        return FAIL(error, STATUS_FAILED, "%s", interrupt_cause());
+    return !run->results ||
+           (results_flush(run->results, error) &&
+            (wall_clock_ns() < run->saved_wall_ns + save_period_ns || save_progress(run, error)));
+}
+
+bool run_was_meant_to_stop(const Run *run) {
+    return run->scenario->endless && interrupt_cause();
+}
+
+bool run_finish(Run *run, bool went_well, json_t **summary, Error *error) {
+    progress_clear(&run->progress);
+    if (!went_well)
+        emulator_stop(run->emulator, error->text);
+    went_well |= run_was_meant_to_stop(run);
+
+    Error cause;
+    bool saved = !run->results || results_close_rows(run->results, &cause);
+    if (!saved)
+        emulator_stop(run->emulator, cause.text);
+    *summary = summarise(run);
+    saved &= !run->results || results_write_summary(run->results, *summary, &cause);
+    if (went_well && !saved) {
+        *error = cause;
+        json_object_set_new(*summary, "complete", json_false());
+        json_object_set_new(*summary, "stopped_by", json_string(cause.text));
+    }
+    destroy(run);
+    return went_well && saved;
+}

@@ -1,0 +1,125 @@
+// Actors' names need no quoting: they begin with a letter or a digit, and hold no separator.
+#include "channel-emu/output/trace.h"
+
+#include "lib/actor/codec.h"
+#include "lib/detection/verdict.h"
+#include "lib/phy/grid.h"
+
+#include <inttypes.h>
+
+const char trace_header[] = "slot,start_s,duration_s,kind,sender,receiver,channel,bytes,payload,"
+                            "fate,culprit,snr_db,sinr_db,receivers\n";
+const char emissions_header[] = "slot,start_s,duration_s,role,source,channel,waveform,level_db\n";
+const char verdicts_header[] = "slot,sniffer,channel,verdict,confidence,truth\n";
+
+static const char *name_of(const Scenario *scenario, int actor, const char *nobody) {
+    return actor == NOBODY ? nobody : scenario->actors.items[actor].name;
+}
+
+static const char *kind_of(const Flight *flight) {
+    if (flight->transmission.role == ROLE__JAMMER)
+        return flight_is_ack(flight) ? "forged_ack" : "forged_data";
+    return flight_is_ack(flight) ? "ack" : flight->has_header ? "data" : "packet";
+}
+
+// Times in results count from the start of slot 0.
+static int64_t ns_into_run(const Scenario *scenario, int64_t time_ns) {
+    return time_ns - slot_start_ns(&scenario->timing, 0);
+}
+
+// The frequent rows are put together by hand, because printf() would cost more than the run itself.
+// Each of these writes a field and its comma, and gives the place for the next.
+enum { ROW_BYTES = 512 };
+
+static char *put_text(char *place, const char *text) {
+    place = stpcpy(place, text);
+    *place = ',';
+    return place + 1;
+}
+
+static inline char *put_fixed(char *place, int64_t units, int decimals) {
+    char digits[24];
+    int count = 0;
+    for (uint64_t rest = llabs(units); rest || count <= decimals; rest /= 10)
+        digits[count++] = (char)('0' + rest % 10);
+    if (units < 0)
+        *place++ = '-';
+    while (count--) {
+        *place++ = digits[count];
+        if (decimals && count == decimals)
+            *place++ = '.';
+    }
+    *place = ',';
+    return place + 1;
+}
+
+static char *put_whole(char *place, int64_t number) {
+    return put_fixed(place, number, 0);
+}
+
+static char *put_seconds(char *place, int64_t ns) {
+    return put_fixed(place, (ns + (ns < 0 ? -500 : 500)) / 1000, 6);
+}
+
+static char *put_db(char *place, double ratio) {
+    return ratio > 0 && isfinite(ratio) ? put_fixed(place, lrint(100 * to_db(ratio)), 2)
+                                        : put_text(place, "");
+}
+
+static void end_row(FILE *file, char *row, char *place) {
+    place[-1] = '\n';
+    fwrite(row, 1, place - row, file);
+}
+
+void trace_flight(FILE *file, const Scenario *scenario, const Flight *flight) {
+    const Transmission *transmission = &flight->transmission;
+    const Reception *reception = &flight->reception;
+    char row[ROW_BYTES], *place = put_whole(row, flight->slot);
+    place = put_seconds(place, ns_into_run(scenario, transmission->start_ns));
+    place = put_seconds(place, transmission->end_ns - transmission->start_ns);
+    place = put_text(place, kind_of(flight));
+    place = put_text(place, name_of(scenario, (int)transmission->source, ""));
+    place = put_text(place, name_of(scenario, flight->addressee, "all"));
+    place = put_whole(place, flight->channel);
+    place = put_whole(place, (int64_t)flight->size);
+    place = flight->has_header ? put_whole(place, flight->header.payload_id) : put_text(place, "");
+    place = put_text(place, fate_name(reception->fate));
+    place = put_text(place, name_of(scenario, reception->culprit, ""));
+    place = put_db(place, reception->snr);
+    place = put_db(place, reception->sinr);
+    end_row(file, row, put_whole(place, flight->decoders));
+}
+
+void trace_emission(FILE *file, const Scenario *scenario, const Transmission *transmission) {
+    int64_t start_ns = later(transmission->start_ns, slot_start_ns(&scenario->timing, 0));
+    if (transmission->end_ns <= start_ns)
+        return;
+    char row[ROW_BYTES], *place = put_whole(row, slot_at(&scenario->timing, start_ns));
+    place = put_seconds(place, ns_into_run(scenario, start_ns));
+    place = put_seconds(place, transmission->end_ns - start_ns);
+    place = put_text(place, role_name(transmission->role));
+    place = put_text(place, name_of(scenario, (int)transmission->source, ""));
+    place = put_whole(place, channel_of(&scenario->band, transmission->span));
+    place = put_text(place, waveform_name(transmission->waveform));
+    end_row(file, row, put_db(place, transmission->power));
+}
+
+void trace_verdicts(FILE *file, const Scenario *scenario, const Verdicts *verdicts,
+                    const Verdict *truth) {
+    for (unsigned k = 0; k < scenario->band.channels; k++)
+        fprintf(file, "%" PRId64 ",%s,%u,%s,%.3f,%s\n", verdicts->slot, verdicts->sniffer, k,
+                verdict_name(verdicts->channels[k]), verdicts->confidences[k],
+                verdict_name(truth[k]));
+}
+
+void trace_live(FILE *file, const Scenario *scenario, const Flight *flight) {
+    const Reception *reception = &flight->reception;
+    bool delivered = reception->fate == FATE_DELIVERED, blamed = reception->culprit != NOBODY;
+    fprintf(file, "%10.3f s  %s -> %s  %s, %.1f kHz: %s%s%s%s\n",
+            to_seconds(ns_into_run(scenario, flight->transmission.start_ns)),
+            name_of(scenario, (int)flight->transmission.source, ""),
+            name_of(scenario, flight->addressee, "all"), kind_of(flight),
+            span_centre(flight->transmission.span) / 1000, delivered ? "" : "lost to ",
+            fate_name(reception->fate), blamed ? " " : "",
+            name_of(scenario, reception->culprit, ""));
+}

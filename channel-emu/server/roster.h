@@ -1,0 +1,58 @@
+// Who has joined, whose answer is awaited, and who has been lost. It turns the letters that come
+// through the gate into calls on the emulator.
+#pragma once
+
+#include "channel-emu/output/run.h"
+#include "channel-emu/server/gate.h"
+
+// In real time, how long after a Wake the answer of an external actor still counts as prompt.
+#define PATIENCE_NS INT64_C(1500000)
+
+typedef enum { PEER_EXPECTED, PEER_JOINED, PEER_LOST } PeerState;
+
+typedef struct {
+    PeerState state;
+    uint64_t session;
+    Route route;
+    int64_t heard_wall_ns;
+
+    Packet wake; // the latest, kept in case it must go again
+    uint64_t turn;
+    int64_t woken_wall_ns; // 0 unless its answer is awaited
+    bool holds_clock;      // time stands still until that answer
+
+    uint64_t rival_session; // another process that has come with the same key
+    int64_t rival_wall_ns, burst_wall_ns;
+    unsigned burst, losses;
+} Peer;
+
+typedef struct {
+    Run *run;
+    Gate *gate;
+    Peer *peers;
+    size_t expected; // peers yet to join for the first time
+    size_t holding;  // peers that hold the clock
+    size_t awaited;  // peers that owe an answer, whether they hold it or not
+} Roster;
+
+Roster roster_create(Run *run, Gate *gate);
+void roster_release(Roster *roster);
+
+// Those that return false do so because a loss has failed the run.
+
+// Sends a due actor its Wake. In real time, an external actor does not hold the clock.
+void roster_wake(Roster *roster, unsigned actor);
+
+bool roster_read(Roster *roster, const Letter *letter, Error *error);
+
+// Loses the actors that have been silent, or have owed an answer, past the deadline.
+bool roster_check_deadlines(Roster *roster, Error *error);
+
+// Time in which the emulator itself stood still counts against nobody.
+void roster_forgive(Roster *roster, int64_t stall_ns);
+
+// `cause` completes a sentence that begins with the actor's name.
+bool roster_lose(Roster *roster, unsigned actor, const char *cause, Error *error);
+
+// Tells everyone to leave. `failure` is NULL after a complete run.
+void roster_dismiss(Roster *roster, const char *failure);

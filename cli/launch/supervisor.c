@@ -1,0 +1,169 @@
+#include "cli/launch/supervisor.h"
+
+#include "channel-emu/server/program.h"
+#include "cli/launch/children.h"
+#include "cli/launch/launch.h"
+#include "lib/core/clock.h"
+#include "lib/core/interrupt.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// How long the emulator gets to save its results once it has cause to stop.
+static const int64_t wind_down_ns = 30 * SECOND_NS;
+
+typedef struct {
+    const Scenario *scenario;
+    const Orders *orders;
+    pid_t channel, *actors;
+    int channel_status;
+    int exit_notices, output; // the emulator's standard input and output
+    LIST(char) said;          // all of that output
+    int64_t give_up_ns;
+} Supervisor;
+
+static bool start_channel(Supervisor *supervisor, Error *error) {
+    int input[2] = {-1, -1}, output[2] = {-1, -1};
+    bool started =
+        ((pipe2(input, O_CLOEXEC) == 0 && pipe2(output, O_CLOEXEC) == 0) ||
+         FAIL(error, STATUS_FAILED, "cannot make a pipe")) &&
+        child_start(supervisor->orders->channel, input[0], output[1], &supervisor->channel, error);
+    close(input[0]);
+    close(output[1]);
+    fcntl(input[1], F_SETFL, O_NONBLOCK);
+    supervisor->exit_notices = input[1];
+    supervisor->output = output[0];
+    return started;
+}
+
+static bool start_actors(Supervisor *supervisor, const char *endpoint, Error *error) {
+    const Orders *orders = supervisor->orders;
+    Arena arena = {0};
+    bool started = true;
+    for (size_t i = 0; started && i < supervisor->scenario->actors.count; i++) {
+        const ActorSpec *actor = &supervisor->scenario->actors.items[i];
+        started = actor->external || child_start(orders->actor(orders, actor, endpoint, &arena), -1,
+                                                 -1, &supervisor->actors[i], error);
+    }
+    arena_release(&arena);
+    print_invitations(supervisor->scenario, orders->endpoint ?: endpoint, orders->key_folder);
+    return started;
+}
+
+// Waits a moment for more of the emulator's output. False once it has closed it.
+static bool listen_to_channel(Supervisor *supervisor) {
+    char bytes[1 << 16];
+    if (poll(&(struct pollfd){supervisor->output, POLLIN}, 1, 20) <= 0)
+        return true;
+    ssize_t size = read(supervisor->output, bytes, sizeof bytes);
+    for (ssize_t i = 0; i < size; i++)
+        *APPEND(supervisor->said) = bytes[i];
+    return size != 0;
+}
+
+static void expect_end(Supervisor *supervisor, int64_t within_ns) {
+    supervisor->give_up_ns = earlier(supervisor->give_up_ns, wall_clock_ns() + within_ns);
+}
+
+// The emulator decides what an actor's death means, so it is told of each.
+static void note_deaths(Supervisor *supervisor) {
+    int status;
+    for (pid_t child; (child = waitpid(-1, &status, WNOHANG | WUNTRACED | WCONTINUED)) > 0;) {
+        if (child == supervisor->channel && WIFSTOPPED(status))
+            expect_end(supervisor, to_ns(supervisor->scenario->deadline_s));
+        if (child == supervisor->channel && WIFCONTINUED(status))
+            supervisor->give_up_ns = NEVER_NS;
+        if (WIFSTOPPED(status) || WIFCONTINUED(status))
+            continue;
+        if (child == supervisor->channel) {
+            supervisor->channel = 0;
+            supervisor->channel_status = status;
+        }
+        for (size_t i = 0; i < supervisor->scenario->actors.count; i++) {
+            if (supervisor->actors[i] != child)
+                continue;
+            supervisor->actors[i] = 0;
+            char *fate = child_fate(status);
+            if (status)
+                dprintf(supervisor->exit_notices, "%s %s\n",
+                        supervisor->scenario->actors.items[i].name, fate);
+            if (status && supervisor->scenario->on_loss == ON_LOSS_FAIL)
+                expect_end(supervisor, wind_down_ns);
+            free(fate);
+        }
+    }
+}
+
+static void pass_on_interrupt(Supervisor *supervisor) {
+    const Orders *orders = supervisor->orders;
+    if (!orders->interrupt || !orders->interrupt(orders, interrupt_signal()))
+        kill(supervisor->channel, interrupt_signal());
+    kill(supervisor->channel, SIGCONT);
+    expect_end(supervisor, wind_down_ns);
+}
+
+static bool supervise(Supervisor *supervisor, Error *error) {
+    bool started = false, interrupted = false;
+    while (listen_to_channel(supervisor)) {
+        char *line_end = started || !supervisor->said.count
+                             ? NULL
+                             : memchr(supervisor->said.items, '\n', supervisor->said.count);
+        if (line_end) {
+            *line_end = '\0';
+            started = true;
+            if (!start_actors(supervisor, supervisor->said.items + strlen(LISTENING_PREFIX), error))
+                return false;
+            size_t line_size = line_end + 1 - supervisor->said.items;
+            DROP_FIRST(supervisor->said, line_size);
+        }
+        note_deaths(supervisor);
+        if (interrupt_cause() && !interrupted && supervisor->channel) {
+            interrupted = true;
+            pass_on_interrupt(supervisor);
+        }
+        if (wall_clock_ns() > supervisor->give_up_ns)
+            return FAIL(error, STATUS_FAILED, "the channel emulator does not respond");
+    }
+    while (supervisor->channel && waitpid(supervisor->channel, &supervisor->channel_status, 0) < 0)
+        continue;
+    supervisor->channel = 0;
+    return true;
+}
+
+static bool conclude(const Supervisor *supervisor, json_t **summary, Error *error) {
+    *summary = json_loadb(supervisor->said.items, supervisor->said.count, 0, NULL);
+    int status = supervisor->channel_status;
+    if (*summary && status == 0)
+        return true;
+    const char *cause = json_string_value(json_object_get(*summary, "stopped_by"));
+    if (cause)
+        return FAIL(error, STATUS_FAILED, "%s", cause);
+    if (interrupt_cause())
+        return FAIL(error, STATUS_FAILED, "%s", interrupt_cause());
+    char *fate = child_fate(status);
+    bool bad_input = WIFEXITED(status) && WEXITSTATUS(status) == STATUS_BAD_INPUT;
+    error_set(error, bad_input ? STATUS_BAD_INPUT : STATUS_FAILED,
+              "the channel emulator, seajam-channel, %s", fate);
+    free(fate);
+    return false;
+}
+
+bool supervisor_run(const Scenario *scenario, const Orders *orders, json_t **summary,
+                    Error *error) {
+    Supervisor supervisor = {scenario, orders, .give_up_ns = NEVER_NS};
+    supervisor.actors = NEW_ARRAY(pid_t, scenario->actors.count);
+    sighandler_t on_broken_pipe = signal(SIGPIPE, SIG_IGN);
+    bool done = start_channel(&supervisor, error) && supervise(&supervisor, error) &&
+                conclude(&supervisor, summary, error);
+    children_stop(&supervisor.channel, 1);
+    children_stop(supervisor.actors, scenario->actors.count);
+    signal(SIGPIPE, on_broken_pipe);
+    close(supervisor.exit_notices);
+    close(supervisor.output);
+    free(supervisor.actors);
+    free(supervisor.said.items);
+    return done;
+}

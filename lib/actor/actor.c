@@ -1,0 +1,89 @@
+#include "lib/actor/actor.h"
+
+#include "lib/actor/codec.h"
+
+Actor *actor_create(const Behaviour *behaviour) {
+    Actor *actor = NEW(Actor);
+    actor->behaviour = behaviour;
+    return actor;
+}
+
+void actor_destroy(Actor *actor) {
+    if (!actor)
+        return;
+    if (actor->state)
+        actor->behaviour->destroy(actor->state);
+    arena_release(&actor->scratch);
+    arena_release(&actor->setup_memory);
+    free(actor->senses.items);
+    free(actor->transmits.items);
+    free(actor);
+}
+
+static void keep_setup(Actor *actor, const Setup *setup) {
+    Packet packet = {0};
+    packet_encode(&packet, &setup->base);
+    arena_reset(&actor->setup_memory);
+    actor->setup =
+        message_decode(&setup__descriptor, packet.bytes, packet.size, &actor->setup_memory);
+    free(packet.bytes);
+}
+
+const Plan *actor_answer(Actor *actor, const Wake *wake, Error *error) {
+    arena_reset(&actor->scratch);
+    actor->senses.count = actor->transmits.count = 0;
+    actor->plan = (Plan)PLAN__INIT;
+    actor->plan.turn = wake->turn;
+
+    if (wake->setup)
+        keep_setup(actor, wake->setup);
+    if (!actor->state) {
+        actor->random = random_from_key(actor->setup->random_key.data);
+        actor->state = actor->behaviour->create(actor, error);
+    }
+    if (!actor->state || !actor->behaviour->wake(actor->state, wake, error))
+        return NULL;
+
+    actor->plan.senses = actor->senses.items;
+    actor->plan.n_senses = actor->senses.count;
+    actor->plan.transmits = actor->transmits.items;
+    actor->plan.n_transmits = actor->transmits.count;
+    return &actor->plan;
+}
+
+Sense *actor_sense(Actor *actor, Span span, int64_t start_ns, int64_t duration_ns) {
+    Sense *sense = ARENA_ARRAY(&actor->scratch, Sense, 1);
+    *sense = (Sense){PROTOBUF_C_MESSAGE_INIT(&sense__descriptor), .start_ns = start_ns,
+                     .duration_ns = duration_ns, .low_hz = span.low_hz, .high_hz = span.high_hz};
+    return *APPEND(actor->senses) = sense;
+}
+
+Transmit *actor_transmit(Actor *actor, Span span, Waveform waveform, int64_t start_ns,
+                         int64_t duration_ns) {
+    Transmit *transmit = ARENA_ARRAY(&actor->scratch, Transmit, 1);
+    *transmit = (Transmit){PROTOBUF_C_MESSAGE_INIT(&transmit__descriptor),
+                           .start_ns = start_ns,
+                           .duration_ns = duration_ns,
+                           .low_hz = span.low_hz,
+                           .high_hz = span.high_hz,
+                           .level_db = actor->setup->level_db,
+                           .waveform = waveform};
+    return *APPEND(actor->transmits) = transmit;
+}
+
+void actor_listen(Actor *actor, Span span, WakeOn wake_on) {
+    actor->plan.listen = ARENA_ARRAY(&actor->scratch, Listen, 1);
+    *actor->plan.listen =
+        (Listen){PROTOBUF_C_MESSAGE_INIT(&listen__descriptor), span.low_hz, span.high_hz, wake_on};
+}
+
+void actor_sense_slot(Actor *actor, unsigned channel, int64_t slot) {
+    const Setup *setup = actor->setup;
+    actor_sense(actor, channel_span(setup->band, channel), sense_start_ns(setup->timing, slot),
+                setup->timing->sense_ns);
+}
+
+uint8_t *actor_attach_data(Actor *actor, Transmit *transmit, size_t size) {
+    transmit->data = (ProtobufCBinaryData){size, arena_allocate(&actor->scratch, size)};
+    return transmit->data.data;
+}

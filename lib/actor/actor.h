@@ -1,0 +1,52 @@
+// An actor: a behaviour, with its setup, its random stream and the plan that it is making. It does
+// no I/O, so the same one runs behind a socket or inline.
+#pragma once
+
+#include "lib/core/arena.h"
+#include "lib/core/error.h"
+#include "lib/core/memory.h"
+#include "lib/core/random.h"
+#include "lib/phy/grid.h"
+
+typedef struct Actor Actor;
+
+typedef struct {
+    Role role;
+    void *(*create)(Actor *actor, Error *error);
+    // Fills in the actor's plan. If `wake->setup` is set, the actor's setup is new.
+    bool (*wake)(void *state, const Wake *wake, Error *error);
+    void (*destroy)(void *state);
+} Behaviour;
+
+struct Actor {
+    const Setup *setup; // replaced when a script changes it, so keep no pointer into it
+    Random random;
+    Plan plan;     // empty at each wake
+    Arena scratch; // for whatever the plan points to
+
+    // The rest is private.
+    const Behaviour *behaviour;
+    void *state;
+    Arena setup_memory;
+    LIST(Sense *) senses;
+    LIST(Transmit *) transmits;
+};
+
+Actor *actor_create(const Behaviour *behaviour);
+void actor_destroy(Actor *actor);
+
+// The plan is valid until the next wake.
+const Plan *actor_answer(Actor *actor, const Wake *wake, Error *error);
+
+// These add a command to the plan. A transmission is at the actor's full level, and the caller may
+// fill in the rest.
+Sense *actor_sense(Actor *actor, Span span, int64_t start_ns, int64_t duration_ns);
+Transmit *actor_transmit(Actor *actor, Span span, Waveform waveform, int64_t start_ns,
+                         int64_t duration_ns);
+void actor_listen(Actor *actor, Span span, WakeOn wake_on);
+
+// Senses a channel in a slot's sensing window.
+void actor_sense_slot(Actor *actor, unsigned channel, int64_t slot);
+
+// Makes a transmission a frame, and gives the bytes to fill in.
+uint8_t *actor_attach_data(Actor *actor, Transmit *transmit, size_t size);

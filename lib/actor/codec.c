@@ -1,0 +1,41 @@
+#include "lib/actor/codec.h"
+
+#include "lib/core/memory.h"
+
+// A few bytes on the wire can stand for a large struct.
+enum { DECODED_LIMIT_BYTES = 8 << 20 };
+
+void packet_encode(Packet *packet, const ProtobufCMessage *message) {
+    size_t size = protobuf_c_message_get_packed_size(message);
+    if (size >= packet->capacity) {
+        packet->capacity = 2 * size + 1;
+        packet->bytes = reallocate(packet->bytes, packet->capacity, 1);
+    }
+    packet->size = protobuf_c_message_pack(message, packet->bytes);
+}
+
+static void *allocate_capped(void *context, size_t size) {
+    Arena *arena = context;
+    return arena->used + size > DECODED_LIMIT_BYTES ? NULL : arena_allocate(arena, size);
+}
+
+static void leave_to_arena(void *context, void *block) {
+    (void)context;
+    (void)block;
+}
+
+void *message_decode(const ProtobufCMessageDescriptor *type, const void *bytes, size_t size,
+                     Arena *arena) {
+    ProtobufCAllocator allocator = {allocate_capped, leave_to_arena, arena};
+    return protobuf_c_message_unpack(type, &allocator, size, bytes);
+}
+
+const char *role_name(Role role) {
+    static const char *const names[] = {"primary", "node", "jammer", "sniffer", "modem"};
+    return (unsigned)role < COUNT(names) ? names[role] : "stranger";
+}
+
+const char *waveform_name(Waveform waveform) {
+    static const char *const names[] = {"qpsk", "bpsk", "tone", "noise", "chirp", "spread"};
+    return names[waveform];
+}

@@ -1,0 +1,25 @@
+// Numbers with units, as people type them: `6 kHz`, `6000 Hz`, `6KHZ`, `6e3`.
+#pragma once
+
+#include "lib/options/tree.h"
+
+typedef enum {
+    UNIT_NONE,
+    UNIT_SHARE, // also takes per cent
+    UNIT_HZ,
+    UNIT_SECOND,
+    UNIT_METRE,
+    UNIT_METRE_PER_SECOND,
+    UNIT_DB,
+    UNIT_BYTE,
+    UNIT_BIT_PER_SECOND,
+    UNIT_JOULE,
+} Unit;
+
+// Gives a finite value in the base unit, from `least` to `most`.
+bool quantity_read(const Tree *tree, Unit unit, double least, double most, double *value,
+                   Error *error);
+
+// The same, for a whole number.
+bool quantity_read_whole(const Tree *tree, Unit unit, double least, double most, int64_t *value,
+                         Error *error);

@@ -1,0 +1,40 @@
+#include "lib/phy/error_rates.h"
+
+#include <math.h>
+
+double bit_error_rate(double eb_n0) {
+    // Past here the rate is under 1e-23, and erfc is slow.
+    return eb_n0 > 50 ? 0 : erfc(sqrt(eb_n0)) / 2;
+}
+
+double tone_bit_error_rate(double eb_n0, double tone_to_signal, bool qpsk) {
+    enum { PHASES = 256 };
+    // Each of QPSK's two components has half the signal's power.
+    double tone_amplitude = sqrt(qpsk ? 2 * tone_to_signal : tone_to_signal), sum = 0;
+    for (int i = 0; i < PHASES; i++)
+        sum += erfc(sqrt(eb_n0) * (1 - tone_amplitude * cos(M_PI * (i + 0.5) / PHASES))) / 2;
+    return sum / PHASES;
+}
+
+static double normal_tail(double x) {
+    return erfc(x / M_SQRT2) / 2;
+}
+
+static double inverse_normal_tail(double probability) {
+    double low = -10, high = 10;
+    while (high - low > 1e-7) {
+        double middle = (low + high) / 2;
+        *(normal_tail(middle) > probability ? &low : &high) = middle;
+    }
+    return low;
+}
+
+// The energy is chi-squared, and so its cube root is very nearly normal (Wilson and Hilferty).
+double energy_busy_chance(double snr, double time_bandwidth, double false_alarm) {
+    if (snr == 0)
+        return false_alarm;
+    double variance = 1 / (9 * fmax(time_bandwidth, 1));
+    double mean = 1 - variance, deviation = sqrt(variance);
+    double threshold = mean + deviation * inverse_normal_tail(false_alarm);
+    return normal_tail((threshold / cbrt(1 + snr) - mean) / deviation);
+}

@@ -1,0 +1,63 @@
+#include "lib/phy/frame.h"
+
+#include "lib/core/clock.h"
+
+#include <endian.h>
+#include <sodium.h>
+#include <string.h>
+
+typedef struct __attribute__((packed)) {
+    uint8_t kind;
+    uint16_t source, destination;
+    uint32_t slot, payload_id;
+} PackedHeader;
+
+_Static_assert(sizeof(PackedHeader) == FRAME_HEADER_BYTES, "the header has no padding");
+
+int64_t frame_airtime_ns(size_t payload_bytes, double bit_rate) {
+    return to_ns(8.0 * (double)(FRAME_OVERHEAD_BYTES + payload_bytes) / bit_rate);
+}
+
+void frame_seal(uint8_t *frame, const FrameHeader *header, const uint8_t *payload,
+                size_t payload_bytes, const uint8_t *key) {
+    PackedHeader packed = {header->kind, htole16(header->source), htole16(header->destination),
+                           htole32(header->slot), htole32(header->payload_id)};
+    memcpy(frame, &packed, sizeof packed);
+    uint8_t *body = frame + FRAME_HEADER_BYTES;
+    if (key) {
+        // The cipher takes the header's first twelve bytes as its nonce.
+        crypto_aead_chacha20poly1305_ietf_encrypt(body, NULL, payload, payload_bytes, frame,
+                                                  FRAME_HEADER_BYTES, NULL, frame, key);
+        return;
+    }
+    if (payload_bytes)
+        memcpy(body, payload, payload_bytes);
+    memset(body + payload_bytes, 0, FRAME_TAG_BYTES);
+}
+
+bool frame_peek(const uint8_t *frame, size_t size, FrameHeader *header) {
+    PackedHeader packed;
+    if (size < sizeof packed)
+        return false;
+    memcpy(&packed, frame, sizeof packed);
+    *header = (FrameHeader){packed.kind, le16toh(packed.source), le16toh(packed.destination),
+                            le32toh(packed.slot), le32toh(packed.payload_id)};
+    return packed.kind >= FRAME_ACK && packed.kind <= FRAME_DATAGRAM_LAST;
+}
+
+bool frame_open(const uint8_t *frame, size_t size, const uint8_t *key, uint8_t *payload) {
+    if (size < FRAME_OVERHEAD_BYTES || size > FRAME_LIMIT_BYTES)
+        return false;
+    const uint8_t *body = frame + FRAME_HEADER_BYTES;
+    if (key)
+        return crypto_aead_chacha20poly1305_ietf_decrypt(payload, NULL, NULL, body,
+                                                         size - FRAME_HEADER_BYTES, frame,
+                                                         FRAME_HEADER_BYTES, frame, key) == 0;
+    if (payload)
+        memcpy(payload, body, size - FRAME_OVERHEAD_BYTES);
+    return true;
+}
+
+FrameHeader frame_ack_header(const FrameHeader *data) {
+    return (FrameHeader){FRAME_ACK, data->destination, data->source, data->slot, data->payload_id};
+}

@@ -1,0 +1,27 @@
+// The program around an actor: its options, its connection, and any I/O of its own.
+#pragma once
+
+#include "lib/actor/actor.h"
+
+// What a host wants to wait for besides the next Wake.
+typedef struct {
+    int descriptor;   // to become readable, or -1
+    int64_t until_ns; // a wall time, or NEVER_NS
+    bool knock;       // it wants the actor woken now
+} HostWait;
+
+// An actor's link to the world outside the sea, such as a UDP or a serial port.
+typedef struct {
+    // Called after the actor's first answer. It may leave `*host` NULL if there is nothing to do.
+    bool (*open)(Actor *actor, void **host, Error *error);
+    // Called after each answer and each wait. It must not block.
+    bool (*serve)(void *host, HostWait *wait, Error *error);
+    void (*close)(void *host);
+} Host;
+
+// The whole of `main`. `purpose` is for --help, and `host` may be NULL.
+int actor_main(int argc, char **argv, const char *purpose, const Behaviour *behaviour,
+               const Host *host);
+
+// "seajam-node" and so on.
+const char *role_program(Role role);

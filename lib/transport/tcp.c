@@ -1,0 +1,67 @@
+#include "lib/transport/port.h"
+
+#include "lib/core/memory.h"
+#include "lib/transport/address.h"
+
+#include <errno.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <unistd.h>
+
+typedef struct {
+    Port port;
+    int listener;
+} Tcp;
+
+static void switch_on(int socket, int level, int option) {
+    setsockopt(socket, level, option, &(int){true}, sizeof(int));
+}
+
+static ssize_t accept_host(Tcp *tcp) {
+    Port *port = &tcp->port;
+    int host = accept4(tcp->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    if (host < 0)
+        return 0;
+    switch_on(host, IPPROTO_TCP, TCP_NODELAY);
+    switch_on(host, SOL_SOCKET, SO_KEEPALIVE);
+    int before = port->line;
+    port->line = port->awaited = host;
+    if (before < 0)
+        return 0;
+    close(before);
+    return PORT_HUNG_UP;
+}
+
+// A host that has no more to say, as `printf ... | nc`, still gets replies until the next comes.
+static ssize_t read_tcp(Port *port, void *bytes, size_t most) {
+    Tcp *tcp = (Tcp *)port;
+    if (port->awaited == tcp->listener)
+        return accept_host(tcp);
+    ssize_t size = read(port->line, bytes, most);
+    if (size == 0 || (size < 0 && errno != EAGAIN))
+        port->awaited = tcp->listener;
+    return size > 0 ? size : 0;
+}
+
+static void close_tcp(Port *port) {
+    if (port->line >= 0)
+        close(port->line);
+    close(((Tcp *)port)->listener);
+    free(port);
+}
+
+Port *tcp_open(const char *address, Error *error) {
+    Address local;
+    if (!address_look_up(address, AF_INET, &local, error))
+        return NULL;
+    int listener = socket(local.address.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    Tcp *tcp = NEW(Tcp);
+    *tcp = (Tcp){{read_tcp, close_tcp, -1, listener}, listener};
+    switch_on(listener, SOL_SOCKET, SO_REUSEADDR);
+    if (listener >= 0 && bind(listener, (struct sockaddr *)&local.address, local.size) == 0 &&
+        listen(listener, SOMAXCONN) == 0)
+        return &tcp->port;
+    error_set(error, STATUS_BAD_INPUT, "cannot listen on %s: %s", address, strerror(errno));
+    close_tcp(&tcp->port);
+    return NULL;
+}

@@ -1,7 +1,0 @@
-#include "lib/wire/program.h"
-#include "node/sniffer/sniffer.h"
-
-int main(int argc, char **argv) {
-    return actor_main(argc, argv, "Joins a seajam run as a spectrum sniffer.", &sniffer_behaviour,
-                      NULL);
-}

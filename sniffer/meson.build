@@ -1,0 +1,8 @@
+sniffer_sources = files(
+  'sniffer.c',
+)
+
+sniffer = declare_dependency(
+  link_with: static_library('sniffer', sniffer_sources, dependencies: lib),
+  dependencies: lib,
+)
