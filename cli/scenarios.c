@@ -23,7 +23,7 @@ const struct argp settings_parser = {
     (const struct argp_option[]){
         {"set", SET, "KEY=VALUE", 0,
          "Change a key of the scenario, by its dotted path; repeatable"},
-        {"seed", SEED, "N", 0, "Short for --set seed=N"},
+        {"seed", SEED, "N", 0, "Short for --set seed=N; `random` draws one that cannot be guessed"},
         {0},
     },
     parse_option,

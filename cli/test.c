@@ -58,7 +58,8 @@ static void add_values(const Scenario *scenario, const json_t *summary, int64_t 
 // Runs as many seeds, from the scenario's own, as any expectation asks for. It gives the summary's
 // `expectations`, each with its mean as its value.
 static json_t *measure(Scenario *scenario, const Launch *how, Error *error) {
-    int64_t runs = 1, first_seed = scenario->seed;
+    Seed first_seed = scenario->seed;
+    int64_t runs = 1;
     EACH (expectation, scenario->expectations)
         runs = later(runs, expectation->seeds);
     double *means = NEW_ARRAY(double, scenario->expectations.count);
@@ -66,7 +67,7 @@ static json_t *measure(Scenario *scenario, const Launch *how, Error *error) {
     bool done = true;
     for (int64_t run = 0; done && run < runs; run++) {
         json_decref(summary);
-        scenario_reseed(scenario, first_seed + run);
+        scenario_reseed(scenario, seed_plus(first_seed, run));
         done = launch(scenario, how, &summary, error);
         add_values(scenario, summary, run, means);
     }

@@ -117,8 +117,8 @@ json_t *emulator_summary(const Emulator *emulator) {
     char digest[DIGEST_TEXT_BYTES];
     digest_text(emulator->digest, digest);
     bool complete = emulator->over && !emulator->stopped_by;
-    json_t *summary = json_pack("{s:i,s:s,s:I,s:I,s:b,s:s,s:I}", "format", SUMMARY_FORMAT, "title",
-                                scenario->title, "seed", (json_int_t)scenario->seed, "slots",
+    json_t *summary = json_pack("{s:i,s:s,s:o,s:I,s:b,s:s,s:I}", "format", SUMMARY_FORMAT, "title",
+                                scenario->title, "seed", seed_to_json(scenario->seed), "slots",
                                 (json_int_t)slots_done(emulator), "complete", complete, "digest",
                                 digest, "exchanges", (json_int_t)emulator->exchanges);
     if (emulator->stopped_by)

@@ -174,14 +174,16 @@ static void print_incidents(FILE *file, const json_t *summary) {
 }
 
 void printout_summary(FILE *file, json_t *summary, const char *folder) {
+    Seed seed;
+    seed_from_json(json_object_get(summary, "seed"), &seed);
     // A title must not be able to command the terminal.
     for (const char *letter = text(summary, "title"); *letter; letter++)
         fputc(iscntrl((unsigned char)*letter) ? ' ' : *letter, file);
-    fprintf(file, "%s%s%.0f slots of %g s, seed %.0f, digest %s\n\n",
+    fprintf(file, "%s%s%.0f slots of %g s, seed %s, digest %s\n\n",
             *text(summary, "title") ? "\n" : "",
             json_is_true(json_object_get(summary, "complete")) ? "" : "Ended early, after ",
             number(summary, "slots"), number(json_object_get(summary, "setting"), "slot_s"),
-            number(summary, "seed"), text(summary, "digest"));
+            seed_text(seed).digits, text(summary, "digest"));
     print_actors(file, summary);
     print_incidents(file, summary);
     if (folder)

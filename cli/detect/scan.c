@@ -76,7 +76,7 @@ static bool classify(Audience *audience, Tuner *tuner, const Model *model, Error
     Belief *beliefs = NEW_ARRAY(Belief, scan->subbands);
     float *window, *kept = NEW_ARRAY(float, scan->length);
     uint32_t *indices = NEW_ARRAY(uint32_t, scan->length);
-    Random random = random_from_seed(scan->options->seed, "kept samples", 0);
+    Random random = random_from_number(scan->options->seed, "kept samples", 0);
 
     while (!(live && interrupted) && (readable = tuner_next(tuner, &window, error)) && window) {
         memcpy(kept, window, scan->length * sizeof *kept);

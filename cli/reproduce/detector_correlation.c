@@ -9,7 +9,7 @@
 enum { ROWS = 32, COLUMNS = 240, SAMPLE_RATE_KHZ = 48, SNR_DB = 10 };
 
 static void take_surface(float *surface) {
-    Random random = random_from_seed(1, "spectral correlation", 0);
+    Random random = random_from_number(1, "spectral correlation", 0);
     Window *window = window_create(PAPER_SUBBANDS);
     reference_render(window, paper_layouts[0], SNR_DB, &random);
     Correlation *correlation = correlation_create(PAPER_SUBBANDS);

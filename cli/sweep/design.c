@@ -92,6 +92,10 @@ size_t design_runs(const Design *design) {
     return design_settings(design) * design->seeds;
 }
 
+Seed design_seed(const Design *design, size_t run) {
+    return seed_plus(design->first_seed, run % design->seeds);
+}
+
 const char *design_value(const Design *design, size_t setting, const Axis *axis) {
     for (const Axis *next = axis + 1; next < design->axes.items + design->axes.count; next++)
         setting /= next->values.count;
@@ -110,9 +114,9 @@ json_t *design_to_json(const Design *design) {
     EACH (axis, design->axes)
         json_array_append_new(
             axes, json_pack("{ss so}", "key", axis->key, "values", texts_to_json(&axis->values)));
-    return json_pack("{si ss ss sI sI so so}", "format", DESIGN_FORMAT, "title", design->title,
+    return json_pack("{si ss ss so sI so so}", "format", DESIGN_FORMAT, "title", design->title,
                      "fingerprint", design->fingerprint, "first_seed",
-                     (json_int_t)design->first_seed, "seeds", (json_int_t)design->seeds, "axes",
+                     seed_to_json(design->first_seed), "seeds", (json_int_t)design->seeds, "axes",
                      axes, "metrics", texts_to_json(&design->metrics));
 }
 
@@ -129,7 +133,6 @@ static bool texts_from_json(Design *design, Texts *texts, const json_t *list) {
 bool design_from_json(Design *design, json_t *json) {
     design->title = text_from_json(design, json_object_get(json, "title"));
     design->fingerprint = text_from_json(design, json_object_get(json, "fingerprint"));
-    design->first_seed = json_integer_value(json_object_get(json, "first_seed"));
     design->seeds = json_integer_value(json_object_get(json, "seeds"));
     const json_t *axes = json_object_get(json, "axes");
     for (size_t i = 0; i < json_array_size(axes); i++) {
@@ -142,6 +145,6 @@ bool design_from_json(Design *design, json_t *json) {
     }
     return json_integer_value(json_object_get(json, "format")) == DESIGN_FORMAT &&
            texts_from_json(design, &design->metrics, json_object_get(json, "metrics")) &&
-           design->first_seed < INT64_MAX - RUN_LIMIT && design->seeds > 0 &&
-           design->seeds <= RUN_LIMIT && design_runs(design) <= RUN_LIMIT;
+           seed_from_json(json_object_get(json, "first_seed"), &design->first_seed) &&
+           design->seeds > 0 && design->seeds <= RUN_LIMIT && design_runs(design) <= RUN_LIMIT;
 }

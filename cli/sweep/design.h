@@ -21,7 +21,8 @@ typedef struct {
     const char *fingerprint; // of all that decides the results
     LIST(Axis) axes;
     Texts metrics; // of all settings together
-    int64_t first_seed, seeds;
+    Seed first_seed;
+    int64_t seeds;
     Arena memory;
 } Design;
 
@@ -32,6 +33,7 @@ bool design_vary(Design *design, const char *option, Error *error);
 
 size_t design_settings(const Design *design);
 size_t design_runs(const Design *design);
+Seed design_seed(const Design *design, size_t run);
 const char *design_value(const Design *design, size_t setting, const Axis *axis);
 
 json_t *design_to_json(const Design *design);

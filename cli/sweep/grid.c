@@ -145,13 +145,13 @@ static void write_row(const Design *design, size_t run, json_t *summary, char *r
 bool grid_play(const Grid *grid, size_t run, char *row, Error *error) {
     const Design *design = grid->design;
     Scenario *scenario = grid->scenarios.items[run / design->seeds];
-    scenario_reseed(scenario, design->first_seed + (int64_t)run % design->seeds);
+    scenario_reseed(scenario, design_seed(design, run));
     json_t *summary = NULL;
     bool played = launch_inline(scenario, &how, &summary, error);
     if (played) {
         write_row(design, run, summary, row);
     } else {
-        error_prefix(error, "seed %ld", (long)scenario->seed);
+        error_prefix(error, "seed %s", seed_text(scenario->seed).digits);
         blame_setting(design, run / design->seeds, error);
     }
     json_decref(summary);

@@ -73,7 +73,7 @@ static void write_results(FILE *file, const void *context) {
     fputc('\n', file);
     for (size_t run = 0; run < design_runs(design); run++) {
         write_setting(file, design, run / design->seeds);
-        fprintf(file, "%ld,", (long)(design->first_seed + (int64_t)run % design->seeds));
+        fprintf(file, "%s,", seed_text(design_seed(design, run)).digits);
         fwrite(journals->rows[run], 1, row_length(journals->rows[run]) + 1, file);
     }
 }

@@ -10,11 +10,11 @@ __attribute__((constructor)) static void start_sodium(void) {
         abort();
 }
 
-void random_derive_key(uint8_t key[RANDOM_KEY_BYTES], uint64_t seed, const char *name,
+void random_derive_key(uint8_t key[RANDOM_KEY_BYTES], Seed seed, const char *name,
                        uint64_t purpose) {
-    uint8_t root[crypto_kdf_KEYBYTES] = {0}, named[crypto_kdf_KEYBYTES];
-    memcpy(root, &seed, sizeof seed);
-    crypto_generichash(named, sizeof named, (const uint8_t *)name, strlen(name), root, sizeof root);
+    uint8_t named[crypto_kdf_KEYBYTES];
+    crypto_generichash(named, sizeof named, (const uint8_t *)name, strlen(name),
+                       (const uint8_t *)seed.words, sizeof seed.words);
     crypto_kdf_derive_from_key(key, RANDOM_KEY_BYTES, purpose, "seajam-r", named);
 }
 
@@ -24,7 +24,7 @@ Random random_from_key(const uint8_t key[RANDOM_KEY_BYTES]) {
     return random;
 }
 
-Random random_from_seed(uint64_t seed, const char *name, uint64_t purpose) {
+Random random_from_seed(Seed seed, const char *name, uint64_t purpose) {
     Random random = {0};
     random_derive_key(random.key, seed, name, purpose);
     return random;

@@ -1,6 +1,8 @@
 // Random streams: ChaCha20 under a key derived from a seed and a name. One stream tells nothing
-// about the seed or about another, so a jammer cannot foresee a node's choices.
+// about another only if the seed cannot be guessed: see seed.h.
 #pragma once
+
+#include "lib/core/seed.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -16,10 +18,15 @@ typedef struct {
 } Random;
 
 // `purpose` tells apart the streams of one name, such as an actor's choices and its modem's errors.
-void random_derive_key(uint8_t key[RANDOM_KEY_BYTES], uint64_t seed, const char *name,
+void random_derive_key(uint8_t key[RANDOM_KEY_BYTES], Seed seed, const char *name,
                        uint64_t purpose);
 Random random_from_key(const uint8_t key[RANDOM_KEY_BYTES]);
-Random random_from_seed(uint64_t seed, const char *name, uint64_t purpose);
+Random random_from_seed(Seed seed, const char *name, uint64_t purpose);
+
+// For streams that keep no secret, as in training.
+static inline Random random_from_number(uint64_t seed, const char *name, uint64_t purpose) {
+    return random_from_seed((Seed){{seed}}, name, purpose);
+}
 
 uint64_t random_bits(Random *random);
 double random_uniform(Random *random); // in [0, 1)

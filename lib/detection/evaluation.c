@@ -4,7 +4,7 @@
 #include "lib/detection/pipeline.h"
 
 Confusion evaluate(const Model *model, const Source *source, unsigned windows, uint64_t seed) {
-    Random random = random_from_seed(seed, "evaluation", 0);
+    Random random = random_from_number(seed, "evaluation", 0);
     Window *window = window_create(source->subbands);
     Detector *detector = detector_create(model, source->subbands);
     uint32_t *indices = NEW_ARRAY(uint32_t, window->length);

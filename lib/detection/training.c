@@ -45,7 +45,7 @@ Examples training_examples(const Recipe *recipe, uint64_t seed, Progress *progre
     for (size_t i = 0; i < recipe->ingredient_count; i++)
         total += recipe->ingredients[i].weight;
     for (size_t i = 0; i < recipe->ingredient_count; i++) {
-        Random random = random_from_seed(seed, "training examples", i);
+        Random random = random_from_number(seed, "training examples", i);
         done += recipe->ingredients[i].weight;
         collect(recipe, &recipe->ingredients[i].source, lround(done / total * recipe->examples),
                 &examples, &random, progress);
@@ -73,7 +73,7 @@ Model *training_fit(const Recipe *recipe, const Examples *examples, uint64_t see
                      examples_slice(examples, validation_from, test_from), recipe->epochs,
                      progress};
     Examples test = examples_slice(examples, test_from, 1);
-    Random random = random_from_seed(seed, "training weights", 0);
+    Random random = random_from_number(seed, "training weights", 0);
     Network *network = create_network(recipe);
     network_initialise(network, &lesson.training, &random);
     recipe->optimiser(network, &lesson, &random);

@@ -69,9 +69,10 @@ void scenario_destroy(Scenario *scenario) {
     free(scenario);
 }
 
-void scenario_reseed(Scenario *scenario, int64_t seed) {
+void scenario_reseed(Scenario *scenario, Seed seed) {
     scenario->seed = seed;
-    tree_get(scenario->resolved, "seed")->text = arena_format(&scenario->memory, "%ld", (long)seed);
+    tree_get(scenario->resolved, "seed")->text =
+        arena_format(&scenario->memory, "%s", seed_text(seed).digits);
 }
 
 static int compare_to_entry(const void *entry, const void *actor) {

@@ -5,6 +5,7 @@
 #include "lib/acoustics/sea.h"
 #include "lib/core/asset.h"
 #include "lib/core/memory.h"
+#include "lib/core/seed.h"
 #include "lib/options/tree.h"
 #include "proto/seajam.pb-c.h"
 
@@ -146,7 +147,7 @@ static inline bool expectation_holds(const Expectation *expectation, double valu
 
 typedef struct {
     const char *origin, *title;
-    int64_t seed;
+    Seed seed;
     Timing timing;
     bool endless; // `slots: endless`: it runs until Ctrl-C
     Sea sea;
@@ -187,7 +188,7 @@ Scenario *scenario_parse(const char *text, size_t size, const char *origin,
 void scenario_destroy(Scenario *scenario);
 
 // The one change that needs no new reading. It must not be made during a run.
-void scenario_reseed(Scenario *scenario, int64_t seed);
+void scenario_reseed(Scenario *scenario, Seed seed);
 
 // The index of the actor with this name or, failing that, of the entry's first actor; else -1.
 int scenario_find(const Scenario *scenario, const char *name);

@@ -82,13 +82,33 @@ static bool read_format(Reader *reader, const Field *field, Tree *value, void *t
            (format <= SCENARIO_FORMAT || BLAME(value, reader->error, "needs a newer seajam"));
 }
 
+// A drawn seed replaces the word `random`, so that the saved scenario reruns.
+static bool read_seed(Reader *reader, const Field *field, Tree *value, void *target) {
+    enum { LONGEST_SMALL_SEED = 20 };
+    Seed *seed = target;
+    const char *text = value->text ?: "";
+    int64_t number;
+    if (strcasecmp(text, "random") == 0)
+        *seed = seed_draw();
+    else if (!seed_parse(text, seed)) {
+        if (strlen(text) > LONGEST_SMALL_SEED)
+            return BLAME(value, reader->error,
+                         "needs `random`, or a whole number of up to 256 bits: in decimal, or in "
+                         "hexadecimal after 0x");
+        if (!read_whole(reader, field, value, &number)) // as in 1e3 or 1_000
+            return false;
+        *seed = (Seed){{number}};
+    }
+    value->text = arena_format(&reader->scenario->memory, "%s", seed_text(*seed).digits);
+    return true;
+}
+
 #define AT(member) offsetof(Scenario, member)
 
 static const Field scenario_fields[] = {
     {"format", read_format, 0, "1", UNIT_NONE, 1, 1e6},
     {"title", read_title, AT(title)},
-    // Larger seeds would not survive the doubles that JSON's readers use.
-    {"seed", read_whole, AT(seed), "1", UNIT_NONE, 0, 0x1p53 - 1},
+    {"seed", read_seed, AT(seed), "1", UNIT_NONE, 0, 0x1p53 - 1},
     {"slots", read_slots, AT(timing.slots), "1000", UNIT_NONE, 1, SLOT_LIMIT},
     {"warmup", read_whole, AT(timing.warmup), NULL, UNIT_NONE, 0, SLOT_LIMIT},
     {"timing", read_section, AT(timing), "{}", .fields = timing_fields},

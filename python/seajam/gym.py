@@ -13,7 +13,7 @@ from seajam.policy import Outcome, Policy
 
 Observation = NDArray[np.float32]
 
-_SEED_LIMIT = 2**53
+_DRAWN_SEED_LIMIT = 2**53
 
 
 class _Puppet(Policy):
@@ -62,8 +62,7 @@ class AccessEnv(gymnasium.Env[Observation, int | np.integer[Any]]):
         """With a seed, the sea is that of `seajam run --seed`. `info["seed"]` is the run's."""
         super().reset(seed=seed)
         self.close()
-        chosen = int(self.np_random.integers(_SEED_LIMIT)) if seed is None else seed
-        self._seed = chosen % _SEED_LIMIT
+        self._seed = int(self.np_random.integers(_DRAWN_SEED_LIMIT)) if seed is None else seed
         self._recent[:] = 0
         return self._recent.copy(), {"seed": self._seed}
 

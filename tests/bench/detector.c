@@ -46,7 +46,7 @@ static void print_scores(const Model *model) {
 
 static void print_speed(const Model *model, double keep) {
     Source source = {scene_reference, 5, {0, 0}, {keep, keep}};
-    Random random = random_from_seed(1, "speed", 0);
+    Random random = random_from_number(1, "speed", 0);
     Window *window = window_create(source.subbands);
     Detector *detector = detector_create(model, source.subbands);
     uint32_t *indices = NEW_ARRAY(uint32_t, window->length);

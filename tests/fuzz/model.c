@@ -10,7 +10,7 @@ enum { KEPT = 256 };
 static void classify_noise(const Model *model) {
     float samples[KEPT], confidence;
     uint32_t indices[KEPT];
-    Random random = random_from_seed(1, "noise", 0);
+    Random random = random_from_number(1, "noise", 0);
     for (uint32_t i = 0; i < KEPT; i++) {
         samples[i] = random_normal(&random) + (i % 4 ? -1 : 3);
         indices[i] = i;

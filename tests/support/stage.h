@@ -165,7 +165,7 @@ static inline Scenario *stage_scenario(const Cast *cast) {
     free(policy);
     if (!scenario)
         exit(error_report(&error));
-    scenario_reseed(scenario, cast->seed);
+    scenario_reseed(scenario, (Seed){{cast->seed}});
     return scenario;
 }
 
@@ -174,7 +174,8 @@ static inline double stage_play(const Cast *cast) {
     Scenario *scenario = stage_scenario(cast);
     const Timing *timing = &scenario->timing;
     SlotTruth *slots = NEW_ARRAY(SlotTruth, timing->warmup + timing->slots + 2);
-    Stage stage = {cast, scenario, slots + timing->warmup, random_from_seed(cast->seed, "stage", 0),
+    Stage stage = {cast, scenario, slots + timing->warmup,
+                   random_from_number(cast->seed, "stage", 0),
                    .twin = dodge_create(STAGE_CHANNELS)};
     current_stage = &stage;
     Actor **actors = NEW_ARRAY(Actor *, scenario->actors.count);

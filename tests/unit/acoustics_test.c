@@ -64,7 +64,7 @@ static double window_energy(Random *random, int samples, double power) {
 Test(receiver, the_energy_detector_matches_one_that_sums_samples) {
     enum { SAMPLES = 20, TRIALS = 20000 };
     const double threshold = 28.412; // the 90th percentile of chi-squared, 20 degrees of freedom
-    Random random = random_from_seed(1, "energy", 0);
+    Random random = random_from_number(1, "energy", 0);
     const double snrs[] = {1e-9, 0.3, 1, 3};
     for (size_t i = 0; i < COUNT(snrs); i++) {
         double busy = 0;

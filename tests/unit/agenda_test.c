@@ -7,7 +7,7 @@
 Test(agenda, always_agrees_with_a_linear_search) {
     enum { TIMERS = 37 };
     Agenda agenda = agenda_create(TIMERS);
-    Random random = random_from_seed(1, "agenda", 0);
+    Random random = random_from_number(1, "agenda", 0);
     int64_t times[TIMERS];
     for (int i = 0; i < TIMERS; i++)
         times[i] = NEVER_NS;

@@ -6,9 +6,9 @@
 #include <criterion/criterion.h>
 
 Test(random, streams_differ_by_seed_name_and_purpose) {
-    Random streams[] = {random_from_seed(1, "auv", 0), random_from_seed(2, "auv", 0),
-                        random_from_seed(1, "buoy", 0), random_from_seed(1, "auv", 1),
-                        random_from_seed(1, "auv", 0)};
+    Random streams[] = {random_from_number(1, "auv", 0), random_from_number(2, "auv", 0),
+                        random_from_number(1, "buoy", 0), random_from_number(1, "auv", 1),
+                        random_from_number(1, "auv", 0)};
     uint64_t first = random_bits(&streams[0]);
     for (int i = 1; i < 4; i++)
         cr_expect_neq(random_bits(&streams[i]), first);
@@ -17,7 +17,7 @@ Test(random, streams_differ_by_seed_name_and_purpose) {
 
 Test(random, normal_draws_have_the_moments_of_theory) {
     enum { DRAWS = 100000 };
-    Random random = random_from_seed(1, "moments", 0);
+    Random random = random_from_number(1, "moments", 0);
     double mean = 0, variance = 0, fourth = 0;
     for (int i = 0; i < DRAWS; i++) {
         double x = random_normal(&random);

@@ -7,7 +7,7 @@ static const uint8_t zeros[DATAGRAM_LIMIT_BYTES];
 
 Test(datagrams, each_arrives_whole_once_and_in_order_though_frames_and_acks_are_lost) {
     enum { SENT = 300, PART_BYTES = 16 };
-    Random random = random_from_seed(1, "link", 0);
+    Random random = random_from_number(1, "link", 0);
     uint8_t bytes[SENT + 50];
     for (size_t i = 0; i < sizeof bytes; i++)
         bytes[i] = random_bits(&random);

@@ -31,7 +31,7 @@ static void add_cosine(float *samples, double amplitude, double bin) {
 static Kept keep_copy(const float *samples, double keep) {
     static float values[LENGTH];
     static uint32_t indices[LENGTH];
-    Random random = random_from_seed(1, "kept", 0);
+    Random random = random_from_number(1, "kept", 0);
     return sampling_keep(memcpy(values, samples, sizeof values), LENGTH, keep, &random, indices);
 }
 
@@ -47,7 +47,7 @@ Test(pursuit, recovers_a_sparse_spectrum_from_some_of_the_samples) {
 }
 
 Test(recovery, uncovers_a_tone_50_db_under_a_wide_signal) {
-    Random random = random_from_seed(1, "recovery", 0);
+    Random random = random_from_number(1, "recovery", 0);
     Synthesiser *synthesiser = synthesiser_create(LENGTH);
     float samples[LENGTH];
     synthesiser_render(synthesiser, &(Signal){WAVEFORM__QPSK, 0, 0.1, -1e4, 1e4, 1}, 1, NULL, 0,
@@ -82,7 +82,7 @@ Test(line, a_tone_between_bins_is_located_and_cancelled) {
 
 // In theory BPSK is correlated at twice its carrier, and QPSK is not.
 Test(correlation, only_bpsk_has_a_line_at_twice_its_carrier) {
-    Random random = random_from_seed(1, "correlation", 0);
+    Random random = random_from_number(1, "correlation", 0);
     Window *window = window_create(5);
     reference_render(window, (Layout){.bpsk = 1, .qpsk = 3, .jammer = 4}, 20, &random);
     Correlation *correlation = correlation_create(5);
@@ -168,7 +168,7 @@ Test(model, survives_its_file_and_any_damage_to_it) {
     cr_assert(again);
     cr_expect_arr_eq(again->network->weights, model->network->weights,
                      model->network->weight_count * sizeof(float));
-    Random random = random_from_seed(1, "damage", 0);
+    Random random = random_from_number(1, "damage", 0);
     for (int trial = 0; trial < 200; trial++) {
         char *damaged = duplicate(text, size);
         damaged[random_below(&random, trial % 2 ? size : 60)] = "[],\"e9x"[trial % 7];
@@ -202,7 +202,7 @@ Test(history, in_quiet_water_a_line_must_hold_still_to_be_a_jammer) {
 }
 
 Test(history, leaves_unrelated_windows_alone) {
-    Random random = random_from_seed(1, "history", 0);
+    Random random = random_from_number(1, "history", 0);
     History *history = history_create(1);
     for (int window = 0; window < 500; window++) {
         bool jammed = window % 5 == 0;

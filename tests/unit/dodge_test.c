@@ -30,7 +30,7 @@ Test(blame, silence_as_worked_out_on_paper) {
 
 Test(habit, its_favourites_are_those_of_a_full_ranking) {
     enum { CHANNELS = 11 };
-    Random random = random_from_seed(1, "habit", 0);
+    Random random = random_from_number(1, "habit", 0);
     Habit habit = habit_create(CHANNELS, 1, 0.1f);
     double counts[CHANNELS] = {0};
     for (int frame = 0; frame < 2000; frame++) {
@@ -49,7 +49,7 @@ Test(habit, its_favourites_are_those_of_a_full_ranking) {
 Test(rhythm, learns_a_timetable_from_scattered_frames_and_then_another) {
     enum { CHANNELS = 4, SLOTS = 12000, LONGEST = 61 };
     const unsigned periods[] = {LONGEST, 6};
-    Random random = random_from_seed(1, "rhythm", 0);
+    Random random = random_from_number(1, "rhythm", 0);
     Rhythm *rhythm = rhythm_create(CHANNELS);
     int64_t slot = 0;
     for (size_t i = 0; i < COUNT(periods); i++) {
@@ -69,7 +69,7 @@ Test(rhythm, learns_a_timetable_from_scattered_frames_and_then_another) {
 }
 
 Test(witness, learns_what_a_verdict_really_means) {
-    Random random = random_from_seed(1, "witness", 0);
+    Random random = random_from_number(1, "witness", 0);
     Witness witness = {0};
     // Against the plain meaning: `other` for 80% of idle channels, and for 10% of busy ones.
     for (int i = 0; i < 5000; i++) {
@@ -94,7 +94,7 @@ static void hear_anything(Dodge *dodge, int64_t slot, unsigned channels, Random 
 
 // Spells of one outcome alone, and of all four with gaps, missed slots and reports of any age.
 static void feed_anything(unsigned channels, int64_t spell) {
-    Random random = random_from_seed(channels, "anything", 0);
+    Random random = random_from_number(channels, "anything", 0);
     Dodge *dodge = dodge_create(channels);
     int64_t slot = 0;
     hear_anything(dodge, slot, channels, &random);
@@ -127,7 +127,7 @@ typedef Outcome Waters(int64_t slot, Shortlist shortlist, Random *random);
 
 // The share of the slots from `*slot` on in which it hedges.
 static double hedging(Dodge *dodge, int64_t *slot, int slots, Waters *sea) {
-    Random random = random_from_seed(1, "hedging", 0);
+    Random random = random_from_number(1, "hedging", 0);
     double hedges = 0;
     for (int i = 0; i < slots; i++, ++*slot) {
         Shortlist shortlist = dodge_shortlist(dodge, *slot, NULL);
@@ -178,7 +178,7 @@ Test(dodge, of_two_clear_channels_it_takes_the_better) {
 // A hash of its choices when every frame fails.
 static uint64_t choices_with_stream(uint64_t seed) {
     Setup setup = {.band = &(Band){.channels = 8}, .node = &(NodeSetup){.n_gains = 0}};
-    Actor actor = {&setup, random_from_seed(seed, "auv", 0)};
+    Actor actor = {&setup, random_from_number(seed, "auv", 0)};
     const Policy *policy = policy_find("dodge");
     void *state = policy->create(&actor);
     uint64_t hash = 0;

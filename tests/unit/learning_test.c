@@ -65,7 +65,7 @@ static double share(const double *pair, int which) {
 
 Test(hmm, one_pass_of_baum_welch_matches_a_sum_over_all_paths) {
     const bool read_busy[] = {0, 0, 1, 0, 1, 1, 1, 0, 1, 0};
-    Random random = random_from_seed(1, "paths", 0);
+    Random random = random_from_number(1, "paths", 0);
     for (int trial = 0; trial < 20; trial++) {
         Hmm hmm = hmm_random(&random);
         Expected sums = enumerate_paths(&hmm, read_busy, COUNT(read_busy));
@@ -91,7 +91,7 @@ Test(hmm, a_long_record_does_not_underflow) {
 Test(hmm, the_fit_finds_known_parameters) {
     enum { READINGS = 10000 };
     for (uint64_t seed = 1; seed <= 5; seed++) {
-        Random random = random_from_seed(seed, "fit", 0);
+        Random random = random_from_number(seed, "fit", 0);
         bool *read_busy = draw_readings(&truth, READINGS, &random);
         Hmm fitted =
             hmm_baum_welch(hmm_genetic_search(read_busy, READINGS, &random), read_busy, READINGS);
@@ -101,7 +101,7 @@ Test(hmm, the_fit_finds_known_parameters) {
 }
 
 Test(hmm, swapped_states_are_swapped_back) {
-    Random random = random_from_seed(1, "swap", 0);
+    Random random = random_from_number(1, "swap", 0);
     bool *read_busy = draw_readings(&truth, 10000, &random);
     Hmm fitted = hmm_baum_welch((Hmm){0.1, 0.2, 0.9, 0.85, 0.3}, read_busy, 10000);
     cr_expect_lt(mean_error(&fitted, &truth), 0.02);
@@ -109,7 +109,7 @@ Test(hmm, swapped_states_are_swapped_back) {
 }
 
 Test(hmm, any_record_gives_probabilities) {
-    Random random = random_from_seed(1, "degenerate", 0);
+    Random random = random_from_number(1, "degenerate", 0);
     for (size_t count = 1; count < 40; count++) {
         bool read_busy[40];
         for (size_t t = 0; t < count; t++)

@@ -34,7 +34,7 @@ Test(network, predicts_as_worked_on_paper) {
 }
 
 Test(network, the_gradient_matches_finite_differences) {
-    Random random = random_from_seed(1, "gradient", 0);
+    Random random = random_from_number(1, "gradient", 0);
     float features[2 * EXAMPLES];
     uint8_t labels[EXAMPLES];
     Examples examples = draw_xor(features, labels, &random);
@@ -59,7 +59,7 @@ Test(network, both_optimisers_learn_xor) {
     Optimiser *optimisers[] = {optimise_scg, optimise_adam};
     const unsigned epochs[] = {150, 700};
     for (size_t i = 0; i < COUNT(optimisers); i++) {
-        Random random = random_from_seed(1, "xor", 0);
+        Random random = random_from_number(1, "xor", 0);
         float features[2 * EXAMPLES];
         uint8_t labels[EXAMPLES];
         Examples all = draw_xor(features, labels, &random), test = examples_slice(&all, 0.75, 1);

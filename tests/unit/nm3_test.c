@@ -79,7 +79,7 @@ Test(nm3, first_replies) {
 
 Test(nm3, random_bytes_parse_only_to_commands_in_range) {
     static const char alphabet[] = "$$?ABEMNPSUV000112699\0\xff";
-    Random random = random_from_seed(1, "serial", 0);
+    Random random = random_from_number(1, "serial", 0);
     Nm3Parser parser = {0};
     Nm3Command command;
     unsigned with_payload = 0;

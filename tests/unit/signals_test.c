@@ -14,7 +14,7 @@ typedef struct {
 
 static Powers measure(Signal signal, const double *noise, size_t noise_count) {
     Powers powers = {0};
-    Random random = random_from_seed(1, "signals", 0);
+    Random random = random_from_number(1, "signals", 0);
     Synthesiser *synthesiser = synthesiser_create(LENGTH);
     RealFft *fft = real_fft_create(LENGTH);
     for (int window = 0; window < WINDOWS; window++) {
@@ -94,7 +94,7 @@ Test(window, lengths_are_fast_and_give_about_400_bins_a_subband) {
 
 Test(sampling, each_time_is_equally_likely_and_none_repeats) {
     enum { TIMES = 10, DRAWS = 20000 };
-    Random random = random_from_seed(1, "sampling", 0);
+    Random random = random_from_number(1, "sampling", 0);
     double shares[TIMES] = {0};
     for (int draw = 0; draw < DRAWS; draw++) {
         uint32_t indices[TIMES];
@@ -113,7 +113,7 @@ Test(arrays, phasors_agree_with_libm) {
 }
 
 Test(arrays, a_quantile_has_its_rank_among_values_with_ties) {
-    Random random = random_from_seed(1, "quantiles", 0);
+    Random random = random_from_number(1, "quantiles", 0);
     for (size_t count = 1; count < 60; count++) {
         float values[60];
         for (size_t i = 0; i < count; i++)

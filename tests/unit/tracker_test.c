@@ -66,7 +66,7 @@ static void expect_to_learn(Tracker *tracker, Parameters truth, Random *random) 
 }
 
 Test(tracker, learns_a_chain_and_follows_its_change) {
-    Random random = random_from_seed(1, "tracker", 0);
+    Random random = random_from_number(1, "tracker", 0);
     Tracker tracker = tracker_start();
     expect_to_learn(&tracker, (Parameters){0.05f, 0.1f, 0.25f, 0.05f}, &random);
     expect_to_learn(&tracker, (Parameters){0.15f, 0.04f, 0.05f, 0.2f}, &random);
