@@ -87,8 +87,3 @@ static inline bool jammer_is_pinned(const Jammer *jammer) {
 static inline Span jammer_span(const Jammer *jammer) {
     return channel_span(jammer->actor->setup->band, jammer->observed.channel);
 }
-
-// From the start of a slot's data to the slot's end.
-static inline int64_t traffic_duration_ns(const Timing *timing) {
-    return timing->slot_ns - timing->guard_ns - timing->sense_ns;
-}

@@ -94,7 +94,7 @@ static NodeSetup *brief_node(Emulator *emulator, Station *station, Arena *arena)
         .frame_key = {scenario->authenticate ? FRAME_KEY_BYTES : 0, emulator->frame_key},
         .bit_rate = node->bit_rate, .modulation = node->modulation, .channel = node->channel,
         .load = node->load, .udp_in = (char *)node->udp_in, .udp_out = (char *)node->udp_out,
-        .acknowledges = node->senders > 0, .ack_offset_ns = node->ack_offset_ns);
+        .acknowledges = node->acknowledges, .ack_offset_ns = node->ack_offset_ns);
     setup->mab_aca = MESSAGE(arena, MabAcaSetup, mab_aca_setup__descriptor,
                              .reward_ack = node->mab_aca.reward != REWARD_HMM,
                              .reward_hmm = node->mab_aca.reward != REWARD_ACK,
@@ -169,7 +169,7 @@ static void brief_role(Emulator *emulator, Station *station, Setup *setup, Arena
             MESSAGE(arena, SnifferSetup, sniffer_setup__descriptor, .keep = spec->sniffer.keep,
                     .model = spec->sniffer.model_file.len ? NULL : (char *)spec->sniffer.model,
                     .model_file = spec->sniffer.model_file,
-                    .window_offset_ns = spec->sniffer.window_offset_ns);
+                    .window_offset_ns = window_offset_ns(&emulator->scenario->timing));
         break;
     default:
         setup->role_case = SETUP__ROLE_MODEM;

@@ -133,7 +133,7 @@ void hydrophone_take_orders(Emulator *emulator, Station *station, const Plan *pl
     window->start_ns = plan->sample->start_ns;
     window->end_ns = window->start_ns + window_duration_ns(&scenario->band, plan->sample->length);
     window->slot = slot_at(&scenario->timing,
-                           later(0, window->start_ns - station->spec.sniffer.window_offset_ns));
+                           later(0, window->start_ns - window_offset_ns(&scenario->timing)));
     window->indices.count = 0;
     for (size_t i = 0; i < plan->sample->n_indices; i++)
         *APPEND(window->indices) = plan->sample->indices[i];

@@ -51,6 +51,13 @@ static inline double span_overlap(Span a, Span b) {
 
 double distance_m(Position a, Position b);
 
+// That share of the way from one to the other.
+static inline Position position_between(Position from, Position to, double share) {
+    return (Position){from.x_m + share * (to.x_m - from.x_m),
+                      from.y_m + share * (to.y_m - from.y_m),
+                      from.depth_m + share * (to.depth_m - from.depth_m)};
+}
+
 // A straight path. Ranges under 1 m count as 1 m, where source levels are defined.
 Path sea_path(const Sea *sea, double range_m);
 

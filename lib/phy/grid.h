@@ -41,6 +41,16 @@ static inline int64_t data_start_ns(const Timing *timing, int64_t slot) {
     return sense_start_ns(timing, slot) + timing->sense_ns;
 }
 
+// From the start of a slot's data to the slot's end.
+static inline int64_t traffic_duration_ns(const Timing *timing) {
+    return timing->slot_ns - timing->guard_ns - timing->sense_ns;
+}
+
+// From a slot's start until its frames are likely to be arriving.
+static inline int64_t window_offset_ns(const Timing *timing) {
+    return timing->guard_ns + timing->sense_ns + traffic_duration_ns(timing) / 4;
+}
+
 static inline Span channel_span(const Band *band, unsigned channel) {
     return (Span){band->low_hz + channel * band->channel_hz,
                   band->low_hz + (channel + 1) * band->channel_hz};

@@ -13,6 +13,12 @@ static bool read_channel(Reader *reader, const Field *field, Tree *value, void *
                                reader->error);
 }
 
+static bool read_width(Reader *reader, const Field *field, Tree *value, void *target) {
+    (void)field;
+    return quantity_read_whole(value, UNIT_NONE, 1, reader->scenario->band.channels, target,
+                               reader->error);
+}
+
 static bool read_channel_or_each(Reader *reader, const Field *field, Tree *value, void *target) {
     *(int64_t *)target = EACH_CHANNEL;
     return (value->kind == TREE_TEXT && strcasecmp(value->text, "each") == 0) ||
@@ -154,6 +160,8 @@ static const Field jammer_fields[] = {
     {"count", read_whole, AT(jammer.count), "1", UNIT_NONE, 0, ACTOR_LIMIT},
     {"channel", read_channel_or_null, AT(jammer.channel), .scriptable = true},
     {"channels", read_channels, AT(jammer.channels), .most = CHANNEL_LIMIT, .scriptable = true},
+    {"width", read_width, AT(jammer.width), "1", .scriptable = true},
+    {"continuous", read_flag, AT(jammer.continuous), .scriptable = true},
     {"dwell", read_whole, AT(jammer.dwell), "1", UNIT_NONE, 1, SLOT_LIMIT, .scriptable = true},
     {"duty_cycle", read_number, AT(jammer.duty_cycle), "1", UNIT_SHARE, 0, 1, .scriptable = true},
     {"energy", read_number, AT(jammer.energy_j), NULL, UNIT_JOULE, 1e-9, 1e15},

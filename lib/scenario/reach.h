@@ -1,15 +1,23 @@
-// The longest that sound ever takes between actors, wherever scripts and waypoints put them.
+// Who can hear whom at some time in a run, and how long the sound then takes. Of the seas that a
+// script brings, it reckons with the quietest, the clearest and the slowest.
 #pragma once
 
 #include "lib/scenario/scenario.h"
 
 typedef struct Reach Reach;
 
-// The scenario must outlive it.
-Reach *reach_create(const Scenario *scenario);
+typedef struct {
+    bool heard; // if not, both delays are 0
+    int64_t least_ns, most_ns;
+} Delays;
+
+// For a run whose slots last that long. The scenario must outlive it.
+Reach *reach_create(const Scenario *scenario, int64_t slot_ns);
 void reach_destroy(Reach *reach);
 
-int64_t reach_delay_ns(const Reach *reach, unsigned from, unsigned to);
+// Over the slots in which both are active and the source, on some channel that it may use, stands
+// at `least_snr` times the noise or more.
+Delays reach_delays(const Reach *reach, unsigned source, unsigned listener, double least_snr);
 
-// No less than the longest delay between any two actors, and quick to find.
-int64_t reach_bound_ns(const Reach *reach);
+// No less than the longest delay between the two, and quick to find.
+int64_t reach_bound_ns(const Reach *reach, unsigned a, unsigned b);

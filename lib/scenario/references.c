@@ -43,7 +43,6 @@ static bool connect_node(Reader *reader, ActorSpec *actor) {
         if (&reader->scenario->actors.items[peer] == actor)
             return BLAME(send_to, reader->error, "a node cannot send to itself");
         node->peer = (int)peer;
-        reader->scenario->actors.items[peer].node.senders++;
     }
     const NodeSpec *peer =
         node->peer >= 0 ? &reader->scenario->actors.items[node->peer].node : NULL;

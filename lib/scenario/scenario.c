@@ -1,6 +1,7 @@
 #include "lib/scenario/scenario.h"
 
 #include "lib/core/asset.h"
+#include "lib/core/clock.h"
 #include "lib/core/file.h"
 #include "lib/scenario/reading.h"
 
@@ -97,6 +98,12 @@ int scenario_find(const Scenario *scenario, const char *name) {
 const char *role_section(Role role) {
     static const char *const sections[] = {"primaries", "nodes", "jammers", "sniffers", "modems"};
     return sections[role];
+}
+
+double faintest_sensed_snr(const Scenario *scenario, const ActorSpec *sensor) {
+    // An energy detector notices what moves its reading by a standard deviation.
+    double time_bandwidth = to_seconds(scenario->timing.sense_ns) * scenario->band.channel_hz;
+    return sensor->sensing.model == SENSING_ENERGY ? fmin(1, 1 / sqrt(time_bandwidth)) : 1;
 }
 
 bool scenario_needs_real_time(const Scenario *scenario) {

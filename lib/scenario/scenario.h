@@ -20,10 +20,14 @@ enum {
     NAME_LIMIT = 40,
     LEVEL_LIMIT_DB = 250,
     UNSET = -1,        // an optional whole number that the file leaves out
+    DERIVED = -1,      // a part of the timing, until it has been worked out
     EACH_CHANNEL = -2, // a primary's `channel: each`
     NO_PEER = -1,
     EVERY_NODE = -2,
 };
+
+// Sound this far under the noise changes nothing for anyone.
+#define NEGLIGIBLE_SNR 1e-5
 
 typedef SLICE(double) Numbers;
 typedef SLICE(Position) Positions;
@@ -52,7 +56,7 @@ typedef struct {
 typedef struct {
     const char *send_to, *policy;
     int peer;              // the index of the actor that it sends to, NO_PEER or EVERY_NODE
-    unsigned senders;      // how many nodes send to this one by name
+    bool acknowledges;     // some node that it can hear sends to it by name
     int64_t ack_offset_ns; // from a slot's start until their frames are all in, if they are several
     int64_t payload_bytes;
     double bit_rate;
@@ -70,10 +74,10 @@ typedef struct {
 typedef struct {
     const char *strategy;
     Waveform waveform;
-    int64_t count, rank, channel, dwell;
+    int64_t count, rank, channel, dwell, width;
     Numbers channels;
     double duty_cycle, energy_j;
-    bool replay;
+    bool replay, continuous;
 } JammerSpec;
 
 typedef struct {
@@ -82,7 +86,6 @@ typedef struct {
     ProtobufCBinaryData model_file; // what is at that path
     Names reports_to;
     bool save;
-    int64_t window_offset_ns; // from a slot's start until its data and jamming have all arrived
 } SnifferSpec;
 
 typedef struct {
@@ -162,8 +165,9 @@ typedef struct {
     LIST(Step) script; // by slot, one step for each
     SLICE(Expectation) expectations;
 
-    int64_t longest_delay_ns; // no sound takes longer from one actor to another
-    Tree *resolved;           // the file, with its defaults and derived values filled in
+    int64_t needed_guard_ns;  // with less, sensing is stale
+    int64_t longest_delay_ns; // no sound that matters takes longer from one actor to another
+    Tree *resolved;           // the file, with its settings and defaults filled in
     Arena memory;
 } Scenario;
 
@@ -198,6 +202,9 @@ const char *role_section(Role role);
 
 // Whether it has modems or UDP ports, and so must run by the wall clock.
 bool scenario_needs_real_time(const Scenario *scenario);
+
+// The faintest sound, over the noise, that changes what the actor senses.
+double faintest_sensed_snr(const Scenario *scenario, const ActorSpec *sensor);
 
 // The path between two actors that are `range_m` apart, with `links` applied.
 Path scenario_path(const Scenario *scenario, const Sea *sea, unsigned from, unsigned to,

@@ -23,9 +23,25 @@ const Field sensing_fields[] = {
     {0},
 };
 
+static bool is_derived(const Tree *value) {
+    return value->kind == TREE_TEXT && strcasecmp(value->text, "derived") == 0;
+}
+
+static bool read_derivable_duration(Reader *reader, const Field *field, Tree *value, void *target) {
+    *(int64_t *)target = DERIVED;
+    return is_derived(value) || read_duration(reader, field, value, target);
+}
+
+static bool read_derivable_whole(Reader *reader, const Field *field, Tree *value, void *target) {
+    *(int64_t *)target = DERIVED;
+    return is_derived(value) || read_whole(reader, field, value, target);
+}
+
 static const Field timing_fields[] = {
-    {"slot", read_duration, offsetof(Timing, slot_ns), .least = 1e-3, .most = 1e5},
-    {"guard", read_duration, offsetof(Timing, guard_ns), .least = 0, .most = 1e5},
+    {"slot", read_derivable_duration, offsetof(Timing, slot_ns), "derived", .least = 1e-3,
+     .most = 1e5},
+    {"guard", read_derivable_duration, offsetof(Timing, guard_ns), "derived", .least = 0,
+     .most = 1e5},
     {"sense", read_duration, offsetof(Timing, sense_ns), "50 ms", .least = 1e-4, .most = 1e5},
     {0},
 };
@@ -110,7 +126,7 @@ static const Field scenario_fields[] = {
     {"title", read_title, AT(title)},
     {"seed", read_seed, AT(seed), "1", UNIT_NONE, 0, 0x1p53 - 1},
     {"slots", read_slots, AT(timing.slots), "1000", UNIT_NONE, 1, SLOT_LIMIT},
-    {"warmup", read_whole, AT(timing.warmup), NULL, UNIT_NONE, 0, SLOT_LIMIT},
+    {"warmup", read_derivable_whole, AT(timing.warmup), "derived", UNIT_NONE, 0, SLOT_LIMIT},
     {"timing", read_section, AT(timing), "{}", .fields = timing_fields},
     {"sea", read_section, AT(sea), "{}", .fields = sea_fields},
     {"band", read_band, AT(band), "{}"},
@@ -136,6 +152,5 @@ bool read_world(Reader *reader) {
     Scenario *scenario = reader->scenario;
     scenario->title = "";
     scenario->timing = (Timing)TIMING__INIT;
-    scenario->timing.slot_ns = scenario->timing.guard_ns = scenario->timing.warmup = UNSET;
     return fields_read(reader, scenario_fields, scenario->resolved, scenario);
 }

@@ -1,0 +1,83 @@
+#include "lib/scenario/track.h"
+
+#include "lib/core/clock.h"
+#include "lib/scenario/mover.h"
+
+// An actor as the script has left it, at the start of `slot`.
+typedef struct {
+    Mover mover;
+    const ActorSpec *spec;
+    int64_t slot;
+} Progress;
+
+static void add_legs(Track *track, const Progress *progress, int64_t last_slot, double slot_s) {
+    Mover mover = progress->mover;
+    double slot = (double)progress->slot, end = (double)last_slot;
+    double slot_m = mover.speed_mps * slot_s;
+    do {
+        Leg leg = {slot, end, mover.at, mover.at, progress->spec->level_db};
+        if (mover.route.count && slot_m > 0) {
+            Position next = *mover.route.items++;
+            mover.route.count--;
+            double slots = distance_m(mover.at, next) / slot_m;
+            bool arrives = slot + slots <= end;
+            leg.to_slot = arrives ? slot + slots : end;
+            leg.to = arrives ? next : position_between(mover.at, next, (end - slot) / slots);
+        }
+        *APPEND(*track) = leg;
+        mover.at = leg.to;
+        slot = leg.to_slot;
+    } while (slot < end);
+}
+
+static void follow(Track *track, Progress *progress, int64_t until_slot, double slot_s) {
+    if (until_slot == progress->slot)
+        return;
+    if (progress->spec->active)
+        add_legs(track, progress, until_slot - 1, slot_s);
+    mover_travel(&progress->mover, (double)(until_slot - progress->slot) * slot_s);
+    progress->slot = until_slot;
+}
+
+Track *tracks_create(const Scenario *scenario, int64_t slot_ns) {
+    size_t count = scenario->actors.count;
+    double slot_s = to_seconds(slot_ns);
+    Track *tracks = NEW_ARRAY(Track, count);
+    Progress *actors = NEW_ARRAY(Progress, count);
+    for (size_t i = 0; i < count; i++)
+        actors[i] = (Progress){mover_start(&scenario->actors.items[i]), &scenario->actors.items[i]};
+    EACH (step, scenario->script) {
+        EACH (change, step->changes) {
+            Progress *progress = &actors[change->actor];
+            follow(&tracks[change->actor], progress, step->slot, slot_s);
+            mover_apply(&progress->mover, change);
+            progress->spec = &change->spec;
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        follow(&tracks[i], &actors[i], scenario->timing.slots, slot_s);
+    free(actors);
+    return tracks;
+}
+
+void tracks_destroy(Track *tracks, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        free(tracks[i].items);
+    free(tracks);
+}
+
+static int compare_to_leg(const void *key, const void *item) {
+    const Leg *leg = item;
+    double slot = *(const double *)key;
+    return (slot > leg->to_slot) - (slot < leg->from_slot);
+}
+
+const Leg *track_leg(const Track *track, double slot) {
+    return track->count ? bsearch(&slot, track->items, track->count, sizeof(Leg), compare_to_leg)
+                        : NULL;
+}
+
+Position leg_position(const Leg *leg, double slot) {
+    double slots = leg->to_slot - leg->from_slot;
+    return position_between(leg->from, leg->to, slots > 0 ? (slot - leg->from_slot) / slots : 1);
+}
