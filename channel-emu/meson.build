@@ -1,7 +1,8 @@
 channel_sources = files(
-  'engine/agenda.c', 'engine/briefing.c', 'engine/emulator.c', 'engine/hydrophone.c',
-  'engine/inbox.c', 'engine/receiver.c', 'engine/rules.c', 'engine/slots.c', 'engine/summary.c',
-  'engine/transceiver.c',
+  'engine/agenda.c', 'engine/aim.c', 'engine/briefing.c', 'engine/bursts.c', 'engine/emulator.c',
+  'engine/hindsight.c', 'engine/hydrophone.c', 'engine/inbox.c', 'engine/knowledge.c',
+  'engine/receiver.c', 'engine/rules.c', 'engine/sensing.c', 'engine/slots.c',
+  'engine/soundscape.c', 'engine/summary.c', 'engine/transceiver.c',
   'medium/decoder.c', 'medium/flight.c', 'medium/geometry.c', 'medium/water.c',
   'metrics/digest.c', 'metrics/metrics.c', 'metrics/scoreboard.c',
   'output/pacer.c', 'output/printout.c', 'output/results.c', 'output/run.c', 'output/trace.c',

@@ -1,14 +1,14 @@
 #include "jammer/jammer.h"
 
 #include "jammer/strategy.h"
-#include "lib/learning/ranking.h"
 
 static const Observation no_observation = {.channel = NO_TARGET, .data_channel = NO_TARGET};
 
 static void *create(Actor *actor, Error *error) {
     (void)error;
     Jammer *jammer = NEW(Jammer);
-    *jammer = (Jammer){actor, .channels = actor->setup->band->channels, .observed = no_observation};
+    *jammer = (Jammer){actor, .channels = actor->setup->band->channels, .turn.slot = -1,
+                       .observed = no_observation};
     jammer->last_used = NEW_ARRAY(double, jammer->channels);
     return jammer;
 }
@@ -20,60 +20,16 @@ static void destroy(void *state) {
     free(jammer);
 }
 
-// ---- Emitting ----
-
-Transmit *jammer_emit(Jammer *jammer, Span span, Waveform waveform, int64_t start_ns,
-                      int64_t duration_ns, bool if_idle) {
-    double budget_j = jammer->setup->energy_j;
-    double cost_j =
-        budget_j ? acoustic_watts(from_db(jammer->actor->setup->level_db)) * to_seconds(duration_ns)
-                 : 0;
-    bool on_duty = jammer->duty_credit > 1 - 1e-9;
-    if (!on_duty || duration_ns < SHORTEST_TRANSMIT_NS || start_ns < jammer->emitting_until_ns ||
-        jammer->spent_j + cost_j > budget_j)
-        return NULL;
-    jammer->emitting_until_ns = start_ns + duration_ns;
-    jammer->spent_j += cost_j;
-    jammer->conditional_j += if_idle ? cost_j : 0;
-    jammer->emitted = true;
-    jammer->emitted_for_sure |= !if_idle;
-    Transmit *emission = actor_transmit(jammer->actor, span, waveform, start_ns, duration_ns);
-    emission->if_idle = if_idle;
-    return emission;
-}
-
-void jammer_jam(Jammer *jammer, int64_t duration_ns) {
-    const Observation *observed = &jammer->observed;
-    actor_sense_slot(jammer->actor, observed->channel, observed->slot);
-    if (duration_ns)
-        jammer_emit(jammer, jammer_span(jammer), jammer->setup->waveform,
-                    data_start_ns(jammer->actor->setup->timing, observed->slot), duration_ns, true);
-}
-
-void jammer_forge(Jammer *jammer, Transmit *emission, const FrameHeader *header, size_t size) {
-    static const uint8_t zeros[PAYLOAD_LIMIT_BYTES];
-    frame_seal(actor_attach_data(jammer->actor, emission, size), header, zeros,
-               size - FRAME_OVERHEAD_BYTES, NULL);
-}
-
-// An emission that a primary prevented costs nothing.
-static void settle_accounts(Jammer *jammer) {
-    bool prevented = jammer->observed.read_busy;
-    if (prevented)
-        jammer->spent_j -= jammer->conditional_j;
-    if (jammer->emitted_for_sure || (jammer->emitted && !prevented))
-        jammer->duty_credit--;
-    jammer->conditional_j = 0;
-    jammer->emitted = jammer->emitted_for_sure = false;
-}
-
 // ---- Listening ----
 
-unsigned jammer_pinned_or_following(Jammer *jammer, int64_t slot) {
-    (void)slot;
-    return jammer_is_pinned(jammer)
-               ? jammer->setup->channel
-               : ranked(jammer->last_used, jammer->channels, jammer->setup->rank);
+static void take_readings(Jammer *jammer, const Wake *wake) {
+    unsigned idle = 0;
+    for (size_t i = 0; i < wake->n_readings; i++)
+        idle += !wake->readings[i]->busy;
+    budget_note_reading(&jammer->budget, (double)idle / (double)wake->n_readings);
+    jammer->observed.sensed = jammer->own_reading < wake->n_readings;
+    jammer->observed.read_busy =
+        jammer->observed.sensed && wake->readings[jammer->own_reading]->busy;
 }
 
 static void overhear(Jammer *jammer, const Heard *heard) {
@@ -101,10 +57,9 @@ static void tune(Jammer *jammer, Span span) {
                  jammer->strategy->react ? WAKE_ON__FRAME_START : WAKE_ON__NOTHING);
 }
 
-// ---- Slots ----
+// ---- Turns ----
 
 static void start_afresh(Jammer *jammer, const Strategy *strategy) {
-    settle_accounts(jammer);
     jammer->strategy = strategy;
     jammer->observed = no_observation;
     jammer->frame_bytes = 0;
@@ -115,45 +70,49 @@ static void start_afresh(Jammer *jammer, const Strategy *strategy) {
     tune(jammer, wideband ? band_span(jammer->actor->setup->band) : (Span){0});
 }
 
-static void begin_slot(Jammer *jammer, int64_t slot) {
+static void begin_turn(Jammer *jammer, Turn turn) {
     const Strategy *strategy = jammer->strategy;
     if (strategy->review && jammer->observed.channel != NO_TARGET)
         strategy->review(jammer);
-    settle_accounts(jammer);
-    jammer->duty_credit = fmin(jammer->duty_credit, 1) + jammer->setup->duty_cycle;
+    budget_begin_turn(&jammer->budget, jammer->setup->duty_cycle);
 
     int before = jammer->observed.channel;
+    jammer->turn = turn;
     jammer->observed = no_observation;
-    jammer->observed.slot = slot;
     if (!strategy->choose)
         return;
-    jammer->observed.channel = (int)strategy->choose(jammer, slot);
-    if (strategy->hears == HEARS_OWN_CHANNEL && jammer->observed.channel != before)
-        tune(jammer, jammer_span(jammer));
+    int channel = jammer->observed.channel = (int)strategy->choose(jammer, turn.slot);
+    if (strategy->hears == HEARS_OWN_CHANNEL && channel != before)
+        tune(jammer, channel_span(jammer->actor->setup->band, channel));
+    if (strategy->strikes == STRIKES_DATA)
+        jammer_sense(jammer);
     if (strategy->attack)
         strategy->attack(jammer);
     else
-        jammer_jam(jammer, traffic_duration_ns(jammer->actor->setup->timing));
+        jammer_jam(jammer, jammer->setup->waveform, turn.burst, true);
 }
 
-// It waits out the guard, by the end of which even a far jammer has heard all of the last slot.
+static Turn next_turn(const Jammer *jammer, int64_t now_ns) {
+    const Setup *setup = jammer->actor->setup;
+    // One sensing window ends before the next begins, however the aim has changed.
+    int64_t free_ns = jammer->turn.slot < 0 ? 0 : jammer->turn.start_ns + setup->timing->sense_ns;
+    return turn_after(jammer->turn, setup, jammer->strategy->strikes, later(now_ns, free_ns));
+}
+
 static void keep_time(Jammer *jammer, int64_t now_ns) {
-    const Timing *timing = jammer->actor->setup->timing;
-    int64_t offset_ns = jammer->strategy->early ? 0 : timing->guard_ns;
-    int64_t slot = later(jammer->next_slot, slot_from(timing, later(0, now_ns - offset_ns)));
-    if (now_ns == slot_start_ns(timing, slot) + offset_ns)
-        begin_slot(jammer, slot++);
-    jammer->next_slot = slot;
-    jammer->actor->plan.wake_ns = slot_start_ns(timing, slot) + offset_ns;
+    Turn turn = next_turn(jammer, now_ns);
+    if (turn.start_ns == now_ns) {
+        begin_turn(jammer, turn);
+        turn = next_turn(jammer, now_ns);
+    }
+    jammer->actor->plan.wake_ns = turn.start_ns;
 }
 
 static bool wake(void *state, const Wake *wake, Error *error) {
     Jammer *jammer = state;
     jammer->setup = jammer->actor->setup->jammer;
-    if (wake->n_readings) {
-        jammer->observed.sensed = true;
-        jammer->observed.read_busy = wake->readings[wake->n_readings - 1]->busy;
-    }
+    if (wake->n_readings)
+        take_readings(jammer, wake);
     const Strategy *strategy =
         wake->setup ? strategy_find(jammer->setup->strategy) : jammer->strategy;
     if (!strategy)

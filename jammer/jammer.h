@@ -1,4 +1,4 @@
-// A jammer. In each slot it picks a channel by its strategy, senses it, and emits if no primary is
+// A jammer. For each slot it picks a channel by its strategy, senses it, and emits if no primary is
 // there, as far as its duty cycle and its energy allow.
 #pragma once
 

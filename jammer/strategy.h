@@ -2,6 +2,8 @@
 // and a row in the table in strategy.c.
 #pragma once
 
+#include "jammer/budget.h"
+#include "jammer/turn.h"
 #include "lib/actor/actor.h"
 #include "lib/phy/frame.h"
 
@@ -9,9 +11,8 @@ enum { NO_TARGET = -1 };
 
 typedef struct Strategy Strategy;
 
-// What a jammer knows of the slot in progress.
+// What a jammer knows of the turn in progress.
 typedef struct {
-    int64_t slot;
     int channel; // its own, or NO_TARGET
     bool sensed, read_busy;
     int data_channel; // of the last data frame that it heard, or NO_TARGET
@@ -22,6 +23,7 @@ typedef struct {
     Actor *actor;
     const JammerSetup *setup;
     unsigned channels;
+    Turn turn;
     Observation observed;
     double *last_used; // for each channel, a score that is higher the more recent its data
 
@@ -35,9 +37,10 @@ typedef struct {
 
     // The rest is private.
     const Strategy *strategy;
-    int64_t next_slot, emitting_until_ns;
-    double frames_heard, duty_credit, spent_j, conditional_j;
-    bool emitted, emitted_for_sure;
+    Budget budget;
+    int64_t emitting_until_ns;
+    unsigned own_reading; // which of the turn's readings is of its own channel
+    double frames_heard;
 } Jammer;
 
 typedef enum { HEARS_NONE, HEARS_OWN_CHANNEL, HEARS_ALL_CHANNELS } Hearing;
@@ -48,16 +51,16 @@ struct Strategy {
     Hearing hears;
     void *(*create)(const Jammer *jammer);
     unsigned (*choose)(Jammer *jammer, int64_t slot);
-    // Called when the slot in `jammer->observed` is over.
+    // Called when the turn in `jammer->observed` is over.
     void (*review)(Jammer *jammer);
-    // Replaces jammer_jam() until the slot's end.
+    // Replaces the usual attack: to sense, and then emit the turn's burst unless a primary is
+    // there.
     void (*attack)(Jammer *jammer);
     // A frame or an Ack has begun to arrive. Having this hook wakes the jammer for each.
     void (*react)(Jammer *jammer, const Heard *heard, int64_t now_ns);
     // A whole frame or Ack has been heard.
     void (*overhear)(Jammer *jammer, const Heard *heard, const FrameHeader *header);
-    // It acts from the slot's start, not from its sensing window.
-    bool early;
+    Strikes strikes;
 };
 
 // Ends with NULL.
@@ -66,12 +69,21 @@ extern const Strategy *const strategies[];
 // NULL if there is none of that name.
 const Strategy *strategy_find(const char *name);
 
-// Senses this slot's channel, and then emits on it for that long unless a primary is there.
-void jammer_jam(Jammer *jammer, int64_t duration_ns);
+// The `width` channels around this one.
+Span jammer_span(const Jammer *jammer, unsigned channel);
+
+// Senses this turn's channels.
+void jammer_sense(Jammer *jammer);
 
 // Emits, unless it is still emitting or its duty cycle or energy forbids: then it returns NULL.
-Transmit *jammer_emit(Jammer *jammer, Span span, Waveform waveform, int64_t start_ns,
-                      int64_t duration_ns, bool if_idle);
+// With `if_idle` it spares the channels where it has sensed a primary, unless it is continuous.
+Transmit *jammer_emit(Jammer *jammer, Span span, Waveform waveform, Interval time, bool if_idle);
+
+// The same on this turn's channels, for as much of the time as it is free.
+bool jammer_jam(Jammer *jammer, Waveform waveform, Interval time, bool if_idle);
+
+// When sound must leave to arrive as this turn's frame does, or else as soon as it can.
+int64_t jammer_frame_time_ns(const Jammer *jammer);
 
 // Makes an emission a frame with this header. Having no key, it can only guess at the tag.
 void jammer_forge(Jammer *jammer, Transmit *emission, const FrameHeader *header, size_t size);
@@ -81,9 +93,4 @@ unsigned jammer_pinned_or_following(Jammer *jammer, int64_t slot);
 
 static inline bool jammer_is_pinned(const Jammer *jammer) {
     return jammer->setup->pinned_case == JAMMER_SETUP__PINNED_CHANNEL;
-}
-
-// Of this slot's channel.
-static inline Span jammer_span(const Jammer *jammer) {
-    return channel_span(jammer->actor->setup->band, jammer->observed.channel);
 }

@@ -18,7 +18,7 @@ struct Sender {
     void *policy_state;
     Datagrams *datagrams;
     Attempt attempt;
-    int64_t next_slot;
+    int64_t next_slot, sending_until_ns;
     int64_t payload_id; // of the payload that awaits its Ack, or NO_PAYLOAD
 };
 
@@ -83,9 +83,8 @@ static void conclude_attempt(Sender *sender) {
     sender->attempt = (Attempt){.channel = NO_CHANNEL};
 }
 
-// Two half-duplex nodes that send to each other would deafen each other, so they alternate.
 static bool may_send(const NodeSetup *node, int64_t slot) {
-    return slot >= 0 && (!node->takes_turns || slot % 2 == (node->address > node->peer));
+    return slot >= 0 && (!node->takes_turns || has_turn(slot, node->address, node->peer));
 }
 
 static bool next_payload(const Sender *sender, Payload *payload) {
@@ -110,6 +109,7 @@ static void offer_frame(Sender *sender, const Payload *payload) {
                           sender->payload_id};
     frame_seal(actor_attach_data(actor, frame, FRAME_OVERHEAD_BYTES + payload->size), &header,
                payload->bytes, payload->size, node_frame_key(node));
+    sender->sending_until_ns = frame->start_ns + frame->duration_ns;
     attempt->offered = true;
     attempt->payload_bytes = payload->size;
 }
@@ -141,7 +141,9 @@ void sender_keep_time(Sender *sender, const Wake *wake) {
         int64_t slot = slot_at(timing, wake->now_ns);
         if (wake->now_ns <= sense_start_ns(timing, slot))
             begin_attempt(sender, slot);
-        sender->next_slot = slot + 1 + slots_of_rest(sender);
+        // The slot makes no room for a frame that nobody hears.
+        sender->next_slot =
+            later(slot + 1, slot_from(timing, sender->sending_until_ns)) + slots_of_rest(sender);
     }
     sender->actor->plan.wake_ns = slot_start_ns(timing, sender->next_slot);
 }

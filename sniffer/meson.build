@@ -1,5 +1,5 @@
 sniffer_sources = files(
-  'sniffer.c',
+  'lookout.c', 'sniffer.c',
 )
 
 sniffer = declare_dependency(

@@ -1,15 +1,27 @@
+// In each slot it meters the channels, takes from its buffer the windows that the levels call for,
+// and gives a verdict on each channel before the next slot begins.
 #include "sniffer/sniffer.h"
 
-#include "lib/core/clock.h"
 #include "lib/detection/detector.h"
+#include "sniffer/lookout.h"
 
 typedef struct {
     Actor *actor;
     Model *model;
     Detector *detector;
-    Sample sample; // the latest window asked for
-    int64_t slot, window_end_ns;
+    Lookout *lookout;
+    int64_t slot;
+    Meter meter;
+    Looks looks;               // those still to be judged, from the one that has been asked for
+    Sample sample;             // the latest
+    Verdicts verdicts, latest; // of the slot so far, and of one window
 } Sniffer;
+
+static Verdicts verdicts_create(unsigned channels) {
+    return (Verdicts){PROTOBUF_C_MESSAGE_INIT(&verdicts__descriptor), .n_channels = channels,
+                      .channels = NEW_ARRAY(Verdict, channels), .n_confidences = channels,
+                      .confidences = NEW_ARRAY(float, channels)};
+}
 
 static void *create(Actor *actor, Error *error) {
     const SnifferSetup *setup = actor->setup->sniffer;
@@ -19,55 +31,97 @@ static void *create(Actor *actor, Error *error) {
     if (!model)
         return NULL;
     unsigned channels = actor->setup->band->channels;
+    size_t length = detector_window_length(channels);
     Sniffer *sniffer = NEW(Sniffer);
-    *sniffer = (Sniffer){actor, model, detector_create(model, channels), SAMPLE__INIT, .slot = -1};
-    sniffer->sample.length = detector_window_length(channels);
-    sniffer->sample.indices = NEW_ARRAY(uint32_t, sniffer->sample.length);
+    *sniffer = (Sniffer){actor,
+                         model,
+                         detector_create(model, channels),
+                         lookout_create(channels, window_duration_ns(actor->setup->band, length)),
+                         .meter = METER__INIT,
+                         .sample = SAMPLE__INIT,
+                         .verdicts = verdicts_create(channels),
+                         .latest = verdicts_create(channels)};
+    sniffer->sample.length = length;
+    sniffer->sample.indices = NEW_ARRAY(uint32_t, length);
     return sniffer;
 }
 
 static void destroy(void *state) {
     Sniffer *sniffer = state;
+    lookout_destroy(sniffer->lookout);
     detector_destroy(sniffer->detector);
     model_destroy(sniffer->model);
-    free(sniffer->sample.indices);
-    free(sniffer);
+    void *blocks[] = {sniffer->sample.indices,       sniffer->verdicts.channels,
+                      sniffer->verdicts.confidences, sniffer->latest.channels,
+                      sniffer->latest.confidences,   sniffer};
+    for (size_t i = 0; i < COUNT(blocks); i++)
+        free(blocks[i]);
 }
 
-static void judge(Sniffer *sniffer, const Wake *wake) {
-    Actor *actor = sniffer->actor;
-    unsigned channels = actor->setup->band->channels;
-    Verdicts *verdicts = actor->plan.verdicts = ARENA_ARRAY(&actor->scratch, Verdicts, 1);
-    *verdicts = (Verdicts){PROTOBUF_C_MESSAGE_INIT(&verdicts__descriptor),
-                           .slot = sniffer->slot,
-                           .n_channels = channels,
-                           .channels = ARENA_ARRAY(&actor->scratch, Verdict, channels),
-                           .n_confidences = channels,
-                           .confidences = ARENA_ARRAY(&actor->scratch, float, channels)};
-    detector_classify(sniffer->detector, wake->samples, sniffer->sample.indices, wake->n_samples,
-                      verdicts->channels, verdicts->confidences);
+static Interval metered(const Sniffer *sniffer) {
+    return (Interval){sniffer->meter.start_ns,
+                      sniffer->meter.start_ns + sniffer->meter.duration_ns};
 }
 
-static void ask_for_window(Sniffer *sniffer, int64_t now_ns) {
+// It stops a little before the slot does, to have time to judge in.
+static void ask_for_levels(Sniffer *sniffer, int64_t now_ns) {
+    const Timing *timing = sniffer->actor->setup->timing;
+    int64_t spare_ns = earlier(10 * MILLISECOND_NS, traffic_duration_ns(timing) / 4);
+    sniffer->slot = later(0, slot_at(timing, now_ns + spare_ns));
+    int64_t end_ns = slot_start_ns(timing, sniffer->slot + 1) - spare_ns;
+    sniffer->meter.start_ns = end_ns - timing->slot_ns;
+    sniffer->meter.duration_ns = timing->slot_ns;
+    sniffer->actor->plan.meter = &sniffer->meter;
+}
+
+static void plan_looks(Sniffer *sniffer, const Wake *wake) {
     Actor *actor = sniffer->actor;
-    const Timing *timing = actor->setup->timing;
-    int64_t offset_ns = actor->setup->sniffer->window_offset_ns;
-    sniffer->slot = later(sniffer->slot + 1, slot_from(timing, later(0, now_ns - offset_ns)));
-    sniffer->sample.start_ns = slot_start_ns(timing, sniffer->slot) + offset_ns;
-    sniffer->window_end_ns =
-        sniffer->sample.start_ns + window_duration_ns(actor->setup->band, sniffer->sample.length);
+    sniffer->looks = lookout_plan(sniffer->lookout, wake->levels, metered(sniffer),
+                                  sense_start_ns(actor->setup->timing, sniffer->slot));
     sniffer->sample.n_indices = sampling_draw(sniffer->sample.length, actor->setup->sniffer->keep,
                                               &actor->random, sniffer->sample.indices);
-    actor->plan.sample = &sniffer->sample;
+}
+
+static void ask_for_window(Sniffer *sniffer) {
+    const Look *look = sniffer->looks.items;
+    sniffer->sample.start_ns = look->start_ns;
+    sniffer->sample.channels = look->channels.items;
+    sniffer->sample.n_channels = look->channels.count;
+    sniffer->actor->plan.sample = &sniffer->sample;
+}
+
+// The first window's verdicts stand, unless a later one finds a jammer.
+static void judge(Sniffer *sniffer, const Wake *wake) {
+    const Look *look = sniffer->looks.items++;
+    Verdicts *slot = &sniffer->verdicts, *window = look->channels.count ? &sniffer->latest : slot;
+    detector_classify(sniffer->detector, wake->samples, sniffer->sample.indices, wake->n_samples,
+                      window->channels, window->confidences);
+    EACH (k, look->channels) {
+        if (verdict_is_illicit(window->channels[*k]) && !verdict_is_illicit(slot->channels[*k])) {
+            slot->channels[*k] = window->channels[*k];
+            slot->confidences[*k] = window->confidences[*k];
+        }
+    }
+    slot->slot = sniffer->slot;
+    if (!--sniffer->looks.count)
+        sniffer->actor->plan.verdicts = slot;
 }
 
 static bool wake(void *state, const Wake *wake, Error *error) {
     (void)error;
     Sniffer *sniffer = state;
-    if (wake->n_samples && wake->n_samples == sniffer->sample.n_indices)
+    if (wake->n_levels)
+        plan_looks(sniffer, wake);
+    else if (wake->n_samples)
         judge(sniffer, wake);
-    if (wake->now_ns >= sniffer->window_end_ns)
-        ask_for_window(sniffer, wake->now_ns);
+    else if (wake->now_ns < metered(sniffer).end_ns)
+        return true; // only its setup has come
+    else
+        sniffer->looks.count = 0; // it has been inactive
+    if (sniffer->looks.count)
+        ask_for_window(sniffer);
+    else
+        ask_for_levels(sniffer, wake->now_ns);
     return true;
 }
 

@@ -1,53 +1,26 @@
 // An actor's own part of the scenario. This is the one place that decides what an actor may know.
 #include "channel-emu/engine/station.h"
 
-#include "lib/learning/hmm.h"
-
 #define MESSAGE(arena, Type, descriptor, ...)                                                      \
     ((Type *)memcpy(arena_allocate(arena, sizeof(Type)),                                           \
                     &(Type){PROTOBUF_C_MESSAGE_INIT(&(descriptor)), __VA_ARGS__}, sizeof(Type)))
 
-ChannelModel true_model(const Emulator *emulator, const Station *sensor, unsigned channel) {
-    const Scenario *scenario = emulator->scenario;
-    Span span = channel_span(&scenario->band, channel);
-    ChannelModel model = {PROTOBUF_C_MESSAGE_INIT(&channel_model__descriptor), .busy_to_idle = 1};
-    double snr = 0;
-    unsigned primaries = 0;
-    EACH (station, emulator->stations) {
-        const ActorSpec *spec = &station->spec;
-        if (spec->role != ROLE__PRIMARY || spec->primary.channel != channel || !spec->active)
-            continue;
-        double to_idle = for_channel(spec->primary.busy_to_idle, channel);
-        double to_busy = for_channel(spec->primary.idle_to_busy, channel);
-        // Several primaries count as the one chain that is idle as often, and for as long.
-        if (primaries++ && model.idle_to_busy + to_busy > 0) {
-            double idle =
-                idle_share(to_idle, to_busy) * idle_share(model.busy_to_idle, model.idle_to_busy);
-            to_busy = 1 - (1 - to_busy) * (1 - model.idle_to_busy);
-            to_idle = fmin(1, to_busy * idle / (1 - idle));
-        }
-        model.busy_to_idle = to_idle;
-        model.idle_to_busy = to_busy;
-        Coupling coupling =
-            geometry_coupling(emulator->geometry, station->index, sensor->index, span_centre(span));
-        snr = fmax(snr, from_db(spec->level_db) * coupling.gain /
-                            geometry_noise(emulator->geometry, span));
-    }
-    double time_bandwidth = to_seconds(scenario->timing.sense_ns) * span_width(span);
-    const Sensing *sensing = &sensor->spec.sensing;
-    model.false_alarm = busy_chance(sensing, channel, 0, time_bandwidth);
-    model.miss = 1 - busy_chance(sensing, channel, primaries ? snr : INFINITY, time_bandwidth);
-    return model;
-}
-
-static ChannelModel **priors(const Emulator *emulator, const Station *sensor, Arena *arena) {
+static ChannelModel **priors(const Emulator *emulator, const Station *victim, const Station *sensor,
+                             Arena *arena) {
     unsigned channels = emulator->scenario->band.channels;
     ChannelModel **list = ARENA_ARRAY(arena, ChannelModel *, channels);
     for (unsigned k = 0; k < channels; k++) {
         list[k] = ARENA_ARRAY(arena, ChannelModel, 1);
-        *list[k] = true_model(emulator, sensor, k);
+        *list[k] = victim_model(emulator, victim, sensor, k);
     }
     return list;
+}
+
+static bool emit_alike(const ActorSpec *a, const ActorSpec *b) {
+    unsigned k = a->primary.channel;
+    return a->active == b->active && a->level_db == b->level_db &&
+           for_channel(a->primary.busy_to_idle, k) == for_channel(b->primary.busy_to_idle, k) &&
+           for_channel(a->primary.idle_to_busy, k) == for_channel(b->primary.idle_to_busy, k);
 }
 
 // The slot of the script's next change to what this primary does.
@@ -55,7 +28,7 @@ static int64_t next_change_slot(const Emulator *emulator, const Station *station
     const Scenario *scenario = emulator->scenario;
     for (size_t i = emulator->next_step; i < scenario->script.count; i++)
         EACH (change, scenario->script.items[i].changes)
-            if (change->actor == station->index)
+            if (change->actor == station->index && !emit_alike(&change->spec, &station->spec))
                 return scenario->script.items[i].slot;
     return scenario->timing.slots;
 }
@@ -68,20 +41,6 @@ static PrimarySetup *brief_primary(const Emulator *emulator, Station *station, A
                    .busy_to_idle = for_channel(primary->busy_to_idle, primary->channel),
                    .idle_to_busy = for_channel(primary->idle_to_busy, primary->channel),
                    .until_slot = station->until_slot);
-}
-
-static void update_gains(const Emulator *emulator, Station *station) {
-    const Band *band = &emulator->scenario->band;
-    Path path = geometry_path(emulator->geometry, station->index, station->spec.node.peer);
-    double *gains = station->gains = reallocate(station->gains, band->channels, sizeof(double));
-    double best = 0;
-    for (unsigned k = 0; k < band->channels; k++) {
-        gains[k] = sea_capacity_bps(geometry_sea(emulator->geometry), path, station->spec.level_db,
-                                    channel_span(band, k));
-        best = fmax(best, gains[k]);
-    }
-    for (unsigned k = 0; k < band->channels; k++)
-        gains[k] = best > 0 ? gains[k] / best : 1;
 }
 
 static NodeSetup *brief_node(Emulator *emulator, Station *station, Arena *arena) {
@@ -106,33 +65,31 @@ static NodeSetup *brief_node(Emulator *emulator, Station *station, Arena *arena)
     setup->send_to_case = NODE_SETUP__SEND_TO_PEER;
     setup->peer = node->peer == EVERY_NODE ? ADDRESS_ALL : node->peer;
     if (node->peer != EVERY_NODE) {
-        update_gains(emulator, station);
-        setup->gains = station->gains;
+        gains_update(emulator, station);
+        setup->gains = station->gains.of_channel;
         setup->n_gains = channels;
         setup->takes_turns = scenario->actors.items[node->peer].node.peer == (int)station->index;
     }
     if (strcmp(node->policy, "myopic") == 0 || strcmp(node->policy, "myopic-ack") == 0) {
-        setup->priors = priors(emulator, station, arena);
+        setup->priors = priors(emulator, station, station, arena);
+        station->knows_geometry = true;
         setup->n_priors = channels;
     }
     return setup;
 }
 
-// The first node that sends; failing that, `otherwise`.
-static const Station *first_sender(const Emulator *emulator, const Station *otherwise) {
-    EACH (station, emulator->stations)
-        if (station->spec.role == ROLE__NODE && station->spec.node.peer != NO_PEER)
-            return station;
-    return otherwise;
-}
-
-static JammerSetup *brief_jammer(const Emulator *emulator, const Station *station, Arena *arena) {
+static JammerSetup *brief_jammer(const Emulator *emulator, Station *station, Arena *arena) {
+    const Station *victim = station;
+    station->knows_geometry = true;
     const JammerSpec *jammer = &station->spec.jammer;
-    JammerSetup *setup = MESSAGE(
-        arena, JammerSetup, jammer_setup__descriptor, .strategy = (char *)jammer->strategy,
-        .rank = jammer->rank, .count = jammer->count, .waveform = jammer->waveform,
-        .dwell = jammer->dwell, .duty_cycle = jammer->duty_cycle, .energy_j = jammer->energy_j,
-        .replay = jammer->replay, .channels = ARENA_ARRAY(arena, uint32_t, jammer->channels.count));
+    JammerSetup *setup =
+        MESSAGE(arena, JammerSetup, jammer_setup__descriptor, .strategy = (char *)jammer->strategy,
+                .rank = jammer->rank, .count = jammer->count, .waveform = jammer->waveform,
+                .dwell = jammer->dwell, .duty_cycle = jammer->duty_cycle,
+                .energy_j = jammer->energy_j, .replay = jammer->replay, .width = jammer->width,
+                .continuous = jammer->continuous, .aim = ARENA_ARRAY(arena, Aim, 1),
+                .channels = ARENA_ARRAY(arena, uint32_t, jammer->channels.count));
+    *setup->aim = aim_find(emulator, station, &victim);
     EACH (channel, jammer->channels)
         setup->channels[setup->n_channels++] = (uint32_t)*channel;
     if (jammer->channel != UNSET) {
@@ -141,8 +98,7 @@ static JammerSetup *brief_jammer(const Emulator *emulator, const Station *statio
     }
     bool is_static = strcmp(jammer->strategy, "static") == 0;
     if (is_static || strcmp(jammer->strategy, "myopic") == 0) {
-        setup->priors =
-            priors(emulator, is_static ? first_sender(emulator, station) : station, arena);
+        setup->priors = priors(emulator, victim, is_static ? victim : station, arena);
         setup->n_priors = emulator->scenario->band.channels;
     }
     return setup;
@@ -200,4 +156,9 @@ void briefing_update(Emulator *emulator, Station *station) {
     station->setup = packet;
     if (station->needs_setup)
         wake_now(emulator, station);
+}
+
+void briefing_follow(Emulator *emulator, Station *station) {
+    if (station->knows_geometry || (station->gains.of_channel && gains_update(emulator, station)))
+        briefing_update(emulator, station);
 }

@@ -1,5 +1,7 @@
 #include "channel-emu/engine/station.h"
 
+#include "lib/signals/window.h"
+
 #include <sodium.h>
 
 Emulator *emulator_create(const Scenario *scenario, bool real_time) {
@@ -13,6 +15,7 @@ Emulator *emulator_create(const Scenario *scenario, bool real_time) {
         .stations = {NEW_ARRAY(Station, count), count},
         .tunings = NEW_ARRAY(Span, count),
         .tuned = NEW_ARRAY(unsigned, count),
+        .window_ns = window_duration_ns(&scenario->band, window_length(scenario->band.channels)),
         .geometry = geometry_create(scenario),
         .board = scoreboard_create(scenario),
         .digest = digest_create(scenario),
@@ -24,6 +27,12 @@ Emulator *emulator_create(const Scenario *scenario, bool real_time) {
         emulator->stations.items[i] = (Station){
             i, .spec = *spec, .random = random_from_seed(scenario->seed, spec->name, STREAM_MODEM),
             .level_power = 1};
+        emulator->has_primaries |= spec->role == ROLE__PRIMARY;
+        if (spec->role == ROLE__JAMMER)
+            emulator->stations.items[i].channels_read_idle =
+                NEW_ARRAY(bool, scenario->band.channels);
+        if (spec->role == ROLE__SNIFFER)
+            *APPEND(emulator->sniffers) = i;
     }
     EACH (station, emulator->stations)
         briefing_update(emulator, station);
@@ -40,10 +49,13 @@ static void release_station(Emulator *emulator, Station *station) {
                       station->receiver.coming.items,
                       station->receiver.locked.items,
                       station->hydrophone.indices.items,
+                      station->hydrophone.channels.items,
+                      station->hydrophone.bursts.items,
+                      station->channels_read_idle,
                       station->hydrophone.truth,
                       station->hydrophone.verdicts.channels,
                       station->hydrophone.verdicts.confidences,
-                      station->gains,
+                      station->gains.of_channel,
                       station->fitted.items};
     for (size_t i = 0; i < COUNT(blocks); i++)
         free(blocks[i]);
@@ -66,6 +78,7 @@ void emulator_destroy(Emulator *emulator) {
     free(emulator->flights.items);
     free(emulator->absences.items);
     free(emulator->due.items);
+    free(emulator->sniffers.items);
     free(emulator->observers.items);
     free(emulator->tunings);
     free(emulator->tuned);
@@ -186,7 +199,8 @@ void emulator_lose(Emulator *emulator, unsigned actor, const char *cause) {
     Station *station = &emulator->stations.items[actor];
     receiver_tune(emulator, station, (Span){0}, WAKE_ON__NOTHING);
     transceiver_fall_silent(emulator, station);
-    station->hydrophone.pending = station->hydrophone.unjudged = false;
+    station->hydrophone.asked = ASKED_NOTHING;
+    station->hydrophone.unjudged = false;
     set_timer(emulator, station, SAMPLE, NEVER_NS);
     station->inbox.sent = station->lost = true;
     station->awaited = false;

@@ -10,7 +10,7 @@ static Inbox *open_inbox(Station *station) {
     Inbox *inbox = &station->inbox;
     if (inbox->sent) {
         inbox->sent = false;
-        inbox->readings.count = inbox->heard.count = inbox->reports.count = 0;
+        inbox->readings.count = inbox->heard.count = inbox->reports.count = inbox->levels.count = 0;
         inbox->forgeries[COMING].count = inbox->wake.n_samples = 0;
         arena_reset(&inbox->memory);
     }
@@ -60,6 +60,14 @@ void inbox_report(Station *station, const Verdicts *verdicts) {
         copy(inbox, verdicts->confidences, verdicts->n_confidences * sizeof(float));
 }
 
+void inbox_levels(Station *station, const int64_t *times_ns, const float *levels_db, size_t count) {
+    Inbox *inbox = open_inbox(station);
+    Levels levels = {PROTOBUF_C_MESSAGE_INIT(&levels__descriptor), count,
+                     copy(inbox, times_ns, count * sizeof *times_ns), count,
+                     copy(inbox, levels_db, count * sizeof *levels_db)};
+    *APPEND(inbox->levels) = copy(inbox, &levels, sizeof levels);
+}
+
 float *inbox_samples(Station *station, size_t count) {
     Inbox *inbox = open_inbox(station);
     inbox->wake.n_samples = count;
@@ -78,7 +86,9 @@ const Wake *inbox_send(Emulator *emulator, Station *station) {
                          .n_samples = inbox->wake.n_samples,
                          .samples = inbox->wake.samples,
                          .n_reports = inbox->reports.count,
-                         .reports = inbox->reports.items};
+                         .reports = inbox->reports.items,
+                         .n_levels = inbox->levels.count,
+                         .levels = inbox->levels.items};
     if (station->needs_setup)
         inbox->wake.setup = message_decode(&setup__descriptor, station->setup.bytes,
                                            station->setup.size, &inbox->memory);
@@ -102,6 +112,7 @@ void inbox_release(Inbox *inbox) {
     free(inbox->readings.items);
     free(inbox->heard.items);
     free(inbox->reports.items);
+    free(inbox->levels.items);
     free(inbox->forgeries[COMING].items);
     free(inbox->forgeries[LAST].items);
 }

@@ -51,8 +51,10 @@ static void expect(Emulator *emulator, Station *station, Flight *flight) {
                        flight};
     if (arrival.sound.start_ns <= emulator->now_ns)
         return;
-    if (is_generous(station) ? arrival.sound.power <= flight->noise
-                             : !is_strong_enough(flight, arrival.sound.power)) {
+    // The flight would be gone before a negligible sound had arrived.
+    bool negligible = coupling.delay_ns > emulator->scenario->longest_delay_ns;
+    if (negligible || (is_generous(station) ? arrival.sound.power <= flight->noise
+                                            : !is_strong_enough(flight, arrival.sound.power))) {
         give_up(station, &arrival, FATE_NOISE, NOBODY);
         return;
     }
@@ -64,7 +66,22 @@ static void expect(Emulator *emulator, Station *station, Flight *flight) {
         schedule(emulator, station);
 }
 
+// One that is out of range may well be tuned elsewhere, but that is not why it misses the frame.
+static void check_range(Emulator *emulator, Flight *flight) {
+    const Transmission *sent = &flight->transmission;
+    Coupling coupling = geometry_coupling(emulator->geometry, sent->source, flight->addressee,
+                                          span_centre(sent->span));
+    const Station *addressee = &emulator->stations.items[flight->addressee];
+    Arrival arrival = {
+        {.end_ns = sent->end_ns + coupling.delay_ns, .power = sent->power * coupling.gain}, flight};
+    if (is_on(addressee) && !is_strong_enough(flight, arrival.sound.power))
+        give_up(addressee, &arrival, FATE_NOISE, NOBODY);
+}
+
 void receivers_announce(Emulator *emulator, Flight *flight) {
+    if (flight->addressee != NOBODY &&
+        !span_within(flight->transmission.span, emulator->tunings[flight->addressee]))
+        check_range(emulator, flight);
     // Two passes, so that the first, over everyone, has no branch to mispredict.
     unsigned *tuned = emulator->tuned, count = 0;
     for (unsigned i = 0; i < emulator->stations.count; i++) {

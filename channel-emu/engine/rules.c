@@ -20,15 +20,28 @@ typedef struct {
     Role role;
 } Case;
 
+static int64_t longest_ns(const Case *c) {
+    // One that never pauses must now and then go on for longer, to get back in step.
+    int64_t slots_ns = (c->role == ROLE__JAMMER || c->role == ROLE__SNIFFER ? 2 : 1) *
+                       c->emulator->scenario->timing.slot_ns;
+    if (c->role == ROLE__PRIMARY)
+        return end_of_time_ns;
+    if (c->role == ROLE__NODE) // the slot makes no room for a frame that nobody hears
+        slots_ns = later(slots_ns, frame_airtime_ns(c->station->spec.node.payload_bytes,
+                                                    c->station->spec.node.bit_rate));
+    return slots_ns;
+}
+
 static bool check_times(const Case *c, const char *command, int64_t start_ns, int64_t duration_ns,
                         Error *error) {
     const Emulator *emulator = c->emulator;
-    if (start_ns < (emulator->real_time ? 0 : emulator->now_ns))
+    int64_t buffer_ns = c->role == ROLE__SNIFFER
+                            ? sniffer_buffer_ns(&emulator->scenario->timing, emulator->window_ns)
+                            : 0;
+    if (start_ns < (emulator->real_time ? 0 : emulator->now_ns) - buffer_ns)
         return REFUSE("its %s starts in the past", command);
-    int64_t longest_ns = c->role == ROLE__PRIMARY
-                             ? end_of_time_ns
-                             : later(longest_command_ns, emulator->scenario->timing.slot_ns);
-    return (start_ns < end_of_time_ns && duration_ns > 0 && duration_ns <= longest_ns) ||
+    return (start_ns < end_of_time_ns && duration_ns > 0 &&
+            (duration_ns <= longest_command_ns || duration_ns <= longest_ns(c))) ||
            REFUSE("the start or duration of its %s is out of range", command);
 }
 
@@ -68,6 +81,8 @@ static bool check_content(const Case *c, const Transmit *transmit, Error *error)
     if ((unsigned)waveform > WAVEFORM__SPREAD || size > FRAME_LIMIT_BYTES ||
         (size && !is_psk && waveform != WAVEFORM__SPREAD))
         return REFUSE("its transmission has an unknown waveform, or data that it cannot carry");
+    if (transmit->per_channel && c->role != ROLE__JAMMER)
+        return REFUSE("only a jammer may transmit on each of several channels");
     FrameHeader header;
     switch (c->role) {
     case ROLE__PRIMARY:
@@ -127,10 +142,19 @@ static bool check_listen(const Case *c, const Listen *listen, Error *error) {
            check_span(c, "listening", SPAN_OF(listen), error);
 }
 
-static bool check_sample(const Case *c, const Sample *sample, Error *error) {
-    size_t length = detector_window_length(c->emulator->scenario->band.channels);
-    if (c->role != ROLE__SNIFFER || c->station->hydrophone.pending)
+static bool check_sample(const Case *c, const Plan *plan, Error *error) {
+    const Sample *sample = plan->sample;
+    unsigned channels = c->emulator->scenario->band.channels;
+    size_t length = detector_window_length(channels);
+    if (c->role != ROLE__SNIFFER || c->station->hydrophone.asked || (sample && plan->meter))
         return REFUSE("only a sniffer may sample, and one window at a time");
+    if (!sample)
+        return check_times(c, "meter", plan->meter->start_ns, plan->meter->duration_ns, error);
+    if (sample->n_channels && (!c->station->hydrophone.unjudged || plan->verdicts))
+        return REFUSE("it adds to a window, but none awaits its verdicts");
+    for (size_t i = 0; i < sample->n_channels; i++)
+        if (sample->channels[i] >= channels || i >= channels)
+            return REFUSE("it looks at channels that there are not");
     if (sample->length != length || !sample->n_indices || sample->n_indices > length)
         return REFUSE("it must keep some of a window of %zu samples", length);
     for (size_t i = 0; i < sample->n_indices; i++)
@@ -183,7 +207,7 @@ bool plan_check(const Emulator *emulator, const Station *station, const Plan *pl
         return REFUSE("it asks to be woken in the past");
     return check_senses(&c, plan, error) && check_transmits(&c, plan, error) &&
            (!plan->listen || check_listen(&c, plan->listen, error)) &&
-           (!plan->sample || check_sample(&c, plan->sample, error)) &&
+           ((!plan->sample && !plan->meter) || check_sample(&c, plan, error)) &&
            (!plan->verdicts || check_verdicts(&c, plan->verdicts, error)) &&
            check_notes(&c, plan, error);
 }

@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     Transmission transmission;
     Flight *flight; // owned; NULL unless it is a frame
-    bool if_idle;
+    bool if_idle, per_channel;
 } TransmitOrder;
 
 typedef struct {
@@ -50,19 +50,38 @@ typedef struct {
     LIST(Reading *) readings;
     LIST(Heard *) heard;
     LIST(Verdicts *) reports;
+    LIST(Levels *) levels;
     // For each of `heard`, in this Wake and in the last: the slot if it is a forgery, or else -1.
     LIST(int64_t) forgeries[2];
 } Inbox;
 
+// One jammer's unbroken sound on one channel, as it comes to a sniffer.
 typedef struct {
-    int64_t start_ns, end_ns, slot;
-    LIST(uint32_t) indices;
-    bool pending;      // a window has been asked for
-    bool unjudged;     // its samples have been given, and no verdict has come
-    Verdict *truth;    // of the latest window
-    Verdicts verdicts; // the latest
-    bool unreported;   // they wait for the next slot to begin
+    unsigned source, channel;
+    Interval sent;
+    int64_t delay_ns;
+    bool seen; // in a window that awaits its verdicts
+    bool caught;
+} Burst;
+
+typedef struct {
+    enum { ASKED_NOTHING, ASKED_LEVELS, ASKED_WINDOW } asked;
+    Interval time;
+    int64_t slot;
+    LIST(uint32_t) indices, channels; // as in the Sample
+    bool unjudged;                    // samples have been given, and no verdict has come
+    Verdict *truth;                   // of those samples
+    Verdicts verdicts;                // the latest
+    bool unreported;                  // they wait for the next slot to begin
+    LIST(Burst) bursts;
 } Hydrophone;
+
+// A sender's: each channel's capacity over the best one's, and what that was worked out for.
+typedef struct {
+    double *of_channel;
+    double range_m, level_db;
+    Sea sea;
+} ChannelGains;
 
 typedef struct {
     // Every frame that reaches it reads these, so they lie together.
@@ -76,7 +95,8 @@ typedef struct {
     uint64_t turn;
     bool awaited, overdue; // it owes an answer; it has come due again meanwhile
     bool needs_setup;
-    Packet setup; // the latest, encoded
+    bool knows_geometry; // its setup changes when actors move
+    Packet setup;        // the latest, encoded
     int64_t work_slot;
     size_t work; // plans and commands in that slot
     Inbox inbox;
@@ -90,12 +110,14 @@ typedef struct {
         size_t done;
     } transmits;
     Transmission sending; // the latest
-    bool read_idle;
+    Interval own_frame;   // the latest that was no Ack
+    bool has_sensed, read_idle;
+    bool *channels_read_idle;     // a jammer's
     double level_db, level_power; // the latest conversion
     Hydrophone hydrophone;
 
     int64_t until_slot; // a primary's: the script's next change to it
-    double *gains;      // a sender's: each channel's capacity over the best one's
+    ChannelGains gains;
     LIST(ChannelModel) fitted;
     DatagramCounts datagrams;
 } Station;
@@ -109,7 +131,7 @@ typedef struct {
 struct Emulator {
     const Scenario *scenario;
     LIST(Observer) observers;
-    bool real_time;
+    bool real_time, has_primaries;
     uint8_t frame_key[FRAME_KEY_BYTES];
 
     int64_t now_ns, slot;
@@ -121,7 +143,7 @@ struct Emulator {
     SLICE(Station) stations;
     Span *tunings;   // for each station, side by side because every frame looks through them all
     unsigned *tuned; // room for those that one frame reaches
-    LIST(unsigned) due;
+    LIST(unsigned) due, sniffers;
     LIST(Absence) absences;
     uint64_t exchanges;
 
@@ -130,6 +152,7 @@ struct Emulator {
     LIST(Flight *) flights; // in the order of sending
     Decoder decoder;
     Synthesiser *synthesiser;
+    int64_t window_ns; // of a sniffer's Sample
     Scoreboard board;
     Digest *digest;
 };
@@ -163,8 +186,23 @@ static inline void wake_now(Emulator *emulator, const Station *station) {
 // briefing.c: an actor's own part of the scenario.
 // Notes that the station needs its setup, if that has changed since it was last told.
 void briefing_update(Emulator *emulator, Station *station);
+// The same, for when actors have only moved.
+void briefing_follow(Emulator *emulator, Station *station);
+
+// knowledge.c: the truths that some actors are told.
+// Works a sender's gains out again if they no longer hold, and says whether it did.
+bool gains_update(const Emulator *emulator, Station *sender);
 // The truth about a channel, as this sensor would meet it.
 ChannelModel true_model(const Emulator *emulator, const Station *sensor, unsigned channel);
+// The same, but with the primaries that `victim` can hear.
+ChannelModel victim_model(const Emulator *emulator, const Station *victim, const Station *sensor,
+                          unsigned channel);
+
+// aim.c: when a jammer must emit. `victim` is set to the sender that it can hurt most, if any.
+Aim aim_find(const Emulator *emulator, const Station *jammer, const Station **victim);
+
+// hindsight.c: scores what a sender would have got on each channel, in the slot that has ended.
+void hindsight_score(Emulator *emulator, const Station *sender);
 
 // rules.c: what a plan may ask for.
 bool plan_check(const Emulator *emulator, const Station *station, const Plan *plan, Error *error);
@@ -173,6 +211,7 @@ bool plan_check(const Emulator *emulator, const Station *station, const Plan *pl
 void inbox_reading(Station *station, bool busy, double level_db);
 void inbox_frame(Emulator *emulator, Station *station, const Arrival *arrival, bool only_begun);
 void inbox_report(Station *station, const Verdicts *verdicts);
+void inbox_levels(Station *station, const int64_t *times_ns, const float *levels_db, size_t count);
 float *inbox_samples(Station *station, size_t count);
 const Wake *inbox_send(Emulator *emulator, Station *station);
 void inbox_note_accepted(Emulator *emulator, Station *station, const Plan *plan);
@@ -185,8 +224,14 @@ void transceiver_cancel_orders(Emulator *emulator, Station *station);
 void transceiver_fall_silent(Emulator *emulator, Station *station);
 void transceiver_sense(Emulator *emulator, Station *station);
 void transceiver_transmit(Emulator *emulator, Station *station);
+
+// sensing.c
 // The chance that a window with this signal-to-noise ratio reads busy.
 double busy_chance(const Sensing *sensing, unsigned channel, double snr, double time_bandwidth);
+// The chance that the station reads busy there and then. `power` is set to that of all sound and
+// noise.
+double sensing_chance(Emulator *emulator, const Station *station, Span span, Interval window,
+                      double *power);
 
 // receiver.c: receiving.
 void receiver_tune(Emulator *emulator, Station *station, Span span, WakeOn wake_on);
@@ -197,12 +242,27 @@ void receiver_catch_up(Emulator *emulator, Station *station);
 // Gives up the frames being received.
 void receiver_interrupt(Emulator *emulator, Station *station, Fate fate);
 
-// hydrophone.c: a sniffer's windows and verdicts.
+// hydrophone.c: a sniffer's levels, windows and verdicts.
 void hydrophone_take_orders(Emulator *emulator, Station *station, const Plan *plan);
 void hydrophone_sample(Emulator *emulator, Station *station);
 void hydrophone_score(Emulator *emulator, Station *station);
 // Hands the latest verdicts to the nodes that the sniffer reports to.
 void hydrophone_report(Emulator *emulator, Station *station);
+
+// soundscape.c: the sound at a sniffer.
+// Puts a channel's levels in the inbox.
+void soundscape_meter(Emulator *emulator, Station *station, unsigned channel, Interval time);
+void soundscape_render(Emulator *emulator, Station *station, Interval window, float *samples);
+// It also notes the bursts that the window holds.
+Verdict soundscape_truth(Emulator *emulator, Station *station, unsigned channel, Interval window);
+
+// bursts.c: which of the jammers' bursts a sniffer catches.
+void bursts_add(Emulator *emulator, Station *sniffer, const Transmission *jamming);
+// A window has held this sound.
+void bursts_note_seen(Station *sniffer, unsigned channel, const Sound *jamming);
+void bursts_note_verdicts(Emulator *emulator, Station *sniffer);
+// Counts as missed those that can no longer be caught; at the run's end, all that could have been.
+void bursts_settle(Emulator *emulator, Station *sniffer, bool run_is_over);
 
 // slots.c: what happens when a slot begins, and when the run ends.
 void slot_begin(Emulator *emulator);

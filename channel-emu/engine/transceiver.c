@@ -1,8 +1,6 @@
 // A modem's queues of commands, and how it carries them out.
 #include "channel-emu/engine/station.h"
 
-#include "lib/phy/error_rates.h"
-
 static void schedule_sense(Emulator *emulator, Station *station) {
     bool any = station->senses.done < station->senses.orders.count;
     set_timer(emulator, station, SENSE,
@@ -49,10 +47,19 @@ static void order_transmit(Emulator *emulator, Station *station, const Transmit 
     Transmission transmission = {transmit->start_ns, transmit->start_ns + transmit->duration_ns,
                                  SPAN_OF(transmit),  station->level_power,
                                  station->index,     station->spec.role,
-                                 transmit->waveform};
+                                 transmit->waveform, transmit->data.len > 0};
     Flight *flight =
         transmit->data.len ? prepare_flight(emulator, &transmission, transmit->data) : NULL;
-    *APPEND(station->transmits.orders) = (TransmitOrder){transmission, flight, transmit->if_idle};
+    *APPEND(station->transmits.orders) =
+        (TransmitOrder){transmission, flight, transmit->if_idle, transmit->per_channel};
+}
+
+static void note_reading(const Emulator *emulator, Station *station, Span span, bool busy) {
+    station->has_sensed = true;
+    station->read_idle = !busy;
+    int channel = station->channels_read_idle ? channel_of(&emulator->scenario->band, span) : -1;
+    if (channel >= 0)
+        station->channels_read_idle[channel] = !busy;
 }
 
 static bool is_in_time(Emulator *emulator, const Station *station, int64_t acts_ns) {
@@ -72,7 +79,7 @@ void transceiver_take_orders(Emulator *emulator, Station *station, const Plan *p
         if (is_in_time(emulator, station, order.end_ns))
             *APPEND(station->senses.orders) = order;
         else
-            station->read_idle = false;
+            note_reading(emulator, station, order.span, true);
     }
     for (size_t i = 0; i < plan->n_transmits; i++)
         if (is_in_time(emulator, station, plan->transmits[i]->start_ns))
@@ -101,58 +108,93 @@ void transceiver_fall_silent(Emulator *emulator, Station *station) {
         scoreboard_take_back(&emulator->board, &unsent);
 }
 
-double busy_chance(const Sensing *sensing, unsigned channel, double snr, double time_bandwidth) {
-    if (sensing->model == SENSING_PERFECT)
-        return snr > 1;
-    double false_alarm = for_channel(sensing->false_alarm, channel);
-    if (sensing->model == SENSING_ENERGY)
-        return energy_busy_chance(snr, time_bandwidth, false_alarm);
-    return snr > 1 ? 1 - for_channel(sensing->miss, channel) : false_alarm;
-}
-
-static double mean_power(Emulator *emulator, const Station *station, const SenseOrder *order) {
-    Sounds sounds =
-        water_sounds(emulator->water, station->index, order->span, order->start_ns, order->end_ns);
-    double energy = 0;
-    // A jammer senses only to spare the primaries, and a modem's packet is plainly not theirs.
-    EACH (sound, sounds)
-        if (station->spec.role != ROLE__JAMMER || sound->transmission->role != ROLE__MODEM)
-            energy += sound->power * (double)(earlier(sound->end_ns, order->end_ns) -
-                                              later(sound->start_ns, order->start_ns));
-    return energy / (double)(order->end_ns - order->start_ns);
-}
-
 void transceiver_sense(Emulator *emulator, Station *station) {
     const SenseOrder *order = &station->senses.orders.items[station->senses.done++];
     schedule_sense(emulator, station);
     if (!is_on(station))
         return;
-    double power = mean_power(emulator, station, order);
-    double noise = geometry_noise(emulator->geometry, order->span);
-    int channel = channel_of(&emulator->scenario->band, order->span);
-    double chance =
-        busy_chance(&station->spec.sensing, channel < 0 ? 0 : channel, power / noise,
-                    to_seconds(order->end_ns - order->start_ns) * span_width(order->span));
-    bool busy =
-        random_chance(&station->random, chance) || station->sending.end_ns > order->start_ns;
-    station->read_idle = !busy;
-    inbox_reading(station, busy, order->measure ? to_db(power + noise) : 0);
+    double power, chance = sensing_chance(emulator, station, order->span,
+                                          (Interval){order->start_ns, order->end_ns}, &power);
+    bool deafened = station->sending.end_ns > order->start_ns && station->spec.role != ROLE__JAMMER;
+    bool busy = random_chance(&station->random, chance) || deafened;
+    note_reading(emulator, station, order->span, busy);
+    inbox_reading(station, busy, order->measure ? to_db(power) : 0);
 }
 
-static void launch(Emulator *emulator, Flight *flight) {
+static bool is_on_primary(Emulator *emulator, const Station *sender, const Flight *flight) {
+    if (flight->channel < 0 || !emulator->has_primaries)
+        return false;
+    double sensed = flight->noise * faintest_sensed_snr(emulator->scenario, &sender->spec);
+    return water_has_primary(emulator->water, sender->index, flight->channel, emulator->now_ns,
+                             sensed) ||
+           (flight->addressee != NOBODY &&
+            water_has_primary(emulator->water, flight->addressee, flight->channel, emulator->now_ns,
+                              flight->noise));
+}
+
+static void launch(Emulator *emulator, Station *station, Flight *flight) {
     flight->slot = emulator->slot;
     flight->noise = geometry_noise(emulator->geometry, flight->transmission.span);
-    flight->on_primary = flight->channel >= 0 &&
-                         water_has_primary(emulator->water, flight->channel, emulator->now_ns);
+    if (!flight_is_ack(flight)) {
+        flight->on_primary = is_on_primary(emulator, station, flight);
+        station->own_frame = (Interval){emulator->now_ns, flight->transmission.end_ns};
+    } else if (flight->addressee != NOBODY && flight->channel >= 0) {
+        const double *gains = emulator->stations.items[flight->addressee].gains.of_channel;
+        flight->capacity_share = gains ? gains[flight->channel] : 0;
+    }
     *APPEND(emulator->flights) = flight;
     receivers_announce(emulator, flight);
+}
+
+// It takes the flight over, if there is one.
+static void radiate(Emulator *emulator, Station *station, const Transmission *transmission,
+                    Flight *flight) {
+    water_add(emulator->water, transmission);
+    digest_transmission(emulator->digest, transmission,
+                        geometry_position(emulator->geometry, station->index));
+    if (transmission->role == ROLE__JAMMER)
+        EACH (sniffer, emulator->sniffers)
+            bursts_add(emulator, &emulator->stations.items[*sniffer], transmission);
+    if (flight)
+        launch(emulator, station, flight);
+    else
+        NOTIFY(emulator, sound, transmission);
+}
+
+static void radiate_per_channel(Emulator *emulator, Station *station, const TransmitOrder *order) {
+    const Band *band = &emulator->scenario->band;
+    const Transmission *whole = &order->transmission;
+    Transmission sent = *whole;
+    unsigned parts = 0;
+    sent.power = 0;
+    for (unsigned k = 0; k < band->channels; k++) {
+        Transmission part = *whole;
+        part.span = span_common(whole->span, channel_span(band, k));
+        if (span_width(part.span) <= EDGE_HZ || (order->if_idle && !station->channels_read_idle[k]))
+            continue;
+        part.power *= span_width(part.span) / span_width(whole->span);
+        Flight *flight =
+            order->flight
+                ? prepare_flight(emulator, &part,
+                                 (ProtobufCBinaryData){order->flight->size, order->flight->data})
+                : NULL;
+        radiate(emulator, station, &part, flight);
+        sent.power += part.power;
+        parts++;
+    }
+    if (parts) {
+        station->sending = sent;
+        scoreboard_add_emission(&emulator->board, emulator->slot, &sent, parts);
+    }
 }
 
 void transceiver_transmit(Emulator *emulator, Station *station) {
     const TransmitOrder *order = &station->transmits.orders.items[station->transmits.done++];
     const Transmission *transmission = &order->transmission;
     schedule_transmit(emulator, station);
-    if (!is_on(station) || (order->if_idle && !station->read_idle)) {
+    if (is_on(station) && order->per_channel)
+        radiate_per_channel(emulator, station, order);
+    if (!is_on(station) || order->per_channel || (order->if_idle && !station->read_idle)) {
         free(order->flight);
         return;
     }
@@ -161,13 +203,7 @@ void transceiver_transmit(Emulator *emulator, Station *station) {
         receiver_interrupt(emulator, station, FATE_HALF_DUPLEX);
     }
     station->sending = *transmission;
-    water_add(emulator->water, transmission);
-    digest_transmission(emulator->digest, transmission,
-                        geometry_position(emulator->geometry, station->index));
     if (transmission->role == ROLE__PRIMARY || transmission->role == ROLE__JAMMER)
-        scoreboard_add_emission(&emulator->board, emulator->slot, transmission);
-    if (order->flight)
-        launch(emulator, order->flight);
-    else
-        NOTIFY(emulator, sound, transmission);
+        scoreboard_add_emission(&emulator->board, emulator->slot, transmission, 1);
+    radiate(emulator, station, transmission, order->flight);
 }

@@ -48,14 +48,13 @@ static double log_bit_survival(Decoder *decoder, double eb_n0, double tones, dou
     return cached->log_bit_survival;
 }
 
-Reception decoder_judge(Decoder *decoder, const Flight *flight, const Sound *frame, Sounds sounds,
-                        double luck) {
+// The frame lives for as long as its bit errors' odds leave some of the margin.
+static inline Reception endure(Decoder *decoder, const Flight *flight, const Sound *frame,
+                               Sounds sounds, double *margin_nats) {
     double snr = frame->power / flight->noise;
     Reception reception = {FATE_DELIVERED, NOBODY, snr, snr, frame->end_ns};
     double processing_gain = span_width(flight->transmission.span) / flight->bit_rate;
     bool qpsk = flight->transmission.waveform != WAVEFORM__BPSK;
-    // The frame lives for as long as its chance of having survived stays above its luck.
-    double margin_nats = -log(luck);
 
     for (int64_t start_ns = frame->start_ns; start_ns < frame->end_ns;) {
         Stretch stretch = stretch_from(start_ns, frame, sounds);
@@ -65,12 +64,12 @@ Reception decoder_judge(Decoder *decoder, const Flight *flight, const Sound *fra
         double eb_n0 = (stretch.tones ? frame->power / noise : sinr) * processing_gain;
         double bits = flight->bit_rate * 1e-9 * (double)(stretch.end_ns - start_ns);
         // Most collisions are so clearly fatal that the exact rate does not matter.
-        bool hopeless = eb_n0 < 1 && bits * nats_a_bit_at_0_db > margin_nats;
+        bool hopeless = eb_n0 < 1 && bits * nats_a_bit_at_0_db > *margin_nats;
         if (!hopeless)
-            margin_nats +=
+            *margin_nats +=
                 bits * log_bit_survival(decoder, eb_n0, stretch.tones, frame->power, qpsk);
         // The blame goes to what was loudest in the stretch where its luck ran out.
-        if (hopeless || margin_nats <= 0) {
+        if (hopeless || *margin_nats <= 0) {
             reception.fate = FATE_NOISE;
             if (stretch.strongest && stretch.noise_like + stretch.tones > flight->noise) {
                 reception.fate = fate_by(stretch.strongest->transmission->role);
@@ -81,4 +80,28 @@ Reception decoder_judge(Decoder *decoder, const Flight *flight, const Sound *fra
         start_ns = stretch.end_ns;
     }
     return reception;
+}
+
+Reception decoder_judge(Decoder *decoder, const Flight *flight, const Sound *frame, Sounds sounds,
+                        double luck) {
+    return endure(decoder, flight, frame, sounds, &(double){-log(luck)});
+}
+
+static bool holds_receiver(const Flight *flight, const Sound *frame, const Sound *other) {
+    return other->transmission->is_frame &&
+           other->transmission->source != frame->transmission->source &&
+           other->start_ns < frame->start_ns && is_strong_enough(flight, other->power);
+}
+
+double decoder_chance(Decoder *decoder, const Flight *flight, const Sound *frame, Sounds sounds) {
+    const double hopeless_nats = 16;
+    if (!is_strong_enough(flight, frame->power))
+        return 0;
+    EACH (other, sounds)
+        if (holds_receiver(flight, frame, other))
+            return 0;
+    double margin_nats = hopeless_nats;
+    if (endure(decoder, flight, frame, sounds, &margin_nats).fate != FATE_DELIVERED)
+        return 0;
+    return margin_nats < hopeless_nats ? exp(margin_nats - hopeless_nats) : 1;
 }

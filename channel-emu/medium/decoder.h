@@ -22,3 +22,6 @@ static inline bool is_strong_enough(const Flight *flight, double power) {
 // `luck` is uniform in [0, 1).
 Reception decoder_judge(Decoder *decoder, const Flight *flight, const Sound *frame, Sounds sounds,
                         double luck);
+
+// The chance that it is locked on and survives, for a frame that might have been sent.
+double decoder_chance(Decoder *decoder, const Flight *flight, const Sound *frame, Sounds sounds);

@@ -13,6 +13,7 @@ typedef enum {
     FATE_HALF_DUPLEX, // the receiver was sending
     FATE_NOT_LISTENING,
     FATE_UNFINISHED, // the run ended first
+    FATE_LATE,       // an Ack that its slot had no room for
     FATE_COUNT,
 } Fate;
 
@@ -31,7 +32,8 @@ typedef struct {
     int64_t slot;
     int channel; // or -1, outside the band
     double noise, bit_rate;
-    bool on_primary; // a primary was using the channel
+    bool on_primary;       // a primary that either end can hear was using the channel
+    double capacity_share; // an Ack's: its channel's capacity over the best one's
     bool has_header;
     FrameHeader header;
     int addressee;       // an actor, or NOBODY if it is for all who can decode it

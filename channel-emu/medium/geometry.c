@@ -3,15 +3,11 @@
 #include "lib/core/clock.h"
 #include "lib/phy/grid.h"
 
+#include "lib/scenario/mover.h"
+
 #include <string.h>
 
 enum { LEAST_COUPLING_BITS = 12, MOST_COUPLING_BITS = 20 };
-
-typedef struct {
-    Position at;
-    Positions route; // the waypoints still ahead
-    double speed_mps;
-} Mover;
 
 typedef struct {
     uint32_t pair, epoch;
@@ -28,6 +24,7 @@ struct Geometry {
     const Scenario *scenario;
     Sea sea;
     Mover *movers;
+    Position *before; // where each was in the last slot
     bool any_moving;
     uint32_t epoch; // counts the changes; a cached coupling from another epoch is stale
     CachedCoupling *couplings;
@@ -38,11 +35,11 @@ struct Geometry {
 Geometry *geometry_create(const Scenario *scenario) {
     size_t actors = scenario->actors.count;
     Geometry *geometry = NEW(Geometry);
-    *geometry = (Geometry){scenario, scenario->sea, NEW_ARRAY(Mover, actors), true, .epoch = 1};
-    for (size_t i = 0; i < actors; i++) {
-        const ActorSpec *spec = &scenario->actors.items[i];
-        geometry->movers[i] = (Mover){spec->at, spec->waypoints, spec->speed_mps};
-    }
+    *geometry =
+        (Geometry){scenario, scenario->sea, NEW_ARRAY(Mover, actors), NEW_ARRAY(Position, actors),
+                   true,     .epoch = 1};
+    for (size_t i = 0; i < actors; i++)
+        geometry->movers[i] = mover_start(&scenario->actors.items[i]);
     // Small enough to stay in the CPU's caches; a collision costs only a recomputation.
     geometry->coupling_bits = LEAST_COUPLING_BITS;
     while (geometry->coupling_bits < MOST_COUPLING_BITS &&
@@ -56,53 +53,43 @@ void geometry_destroy(Geometry *geometry) {
     if (!geometry)
         return;
     free(geometry->movers);
+    free(geometry->before);
     free(geometry->couplings);
     free(geometry);
 }
 
-static void travel(Mover *mover, double left_m) {
-    for (; mover->route.count; mover->route.items++, mover->route.count--) {
-        Position from = mover->at, to = *mover->route.items;
-        double leg_m = distance_m(from, to);
-        if (leg_m > left_m) {
-            double share = left_m / leg_m;
-            mover->at = (Position){from.x_m + share * (to.x_m - from.x_m),
-                                   from.y_m + share * (to.y_m - from.y_m),
-                                   from.depth_m + share * (to.depth_m - from.depth_m)};
-            return;
-        }
-        mover->at = to;
-        left_m -= leg_m;
-    }
+static void apply(Geometry *geometry, const Step *step) {
+    geometry->sea = step->sea;
+    memset(geometry->noise, 0, sizeof geometry->noise);
+    EACH (change, step->changes)
+        mover_apply(&geometry->movers[change->actor], change);
 }
 
-void geometry_advance(Geometry *geometry) {
-    if (!geometry->any_moving)
-        return;
+bool geometry_advance(Geometry *geometry, double seconds, const Step *step) {
+    if (!geometry->any_moving && !step)
+        return false;
     geometry->any_moving = false;
     for (size_t i = 0; i < geometry->scenario->actors.count; i++) {
         Mover *mover = &geometry->movers[i];
-        if (mover->route.count && mover->speed_mps > 0) {
-            travel(mover, mover->speed_mps * to_seconds(geometry->scenario->timing.slot_ns));
-            geometry->any_moving = true;
-        }
+        geometry->before[i] = mover->at;
+        geometry->any_moving |= mover_is_moving(mover);
+        mover_travel(mover, seconds);
     }
+    if (step)
+        apply(geometry, step);
+    geometry->any_moving |= step != NULL;
     geometry->epoch += geometry->any_moving;
+    return geometry->any_moving;
 }
 
-void geometry_apply(Geometry *geometry, const Step *step) {
-    geometry->sea = step->sea;
-    EACH (change, step->changes) {
-        Mover *mover = &geometry->movers[change->actor];
-        mover->speed_mps = change->spec.speed_mps;
-        if (change->moved)
-            mover->at = change->spec.at;
-        if (change->rerouted)
-            mover->route = change->spec.waypoints;
-    }
-    geometry->any_moving = true;
-    geometry->epoch++;
-    memset(geometry->noise, 0, sizeof geometry->noise);
+const Position *geometry_moved_from(const Geometry *geometry, unsigned actor) {
+    const Position *before = &geometry->before[actor];
+    return distance_m(*before, geometry->movers[actor].at) > 0 ? before : NULL;
+}
+
+double geometry_speed_mps(const Geometry *geometry, unsigned actor) {
+    const Mover *mover = &geometry->movers[actor];
+    return mover_is_moving(mover) ? mover->speed_mps : 0;
 }
 
 const Sea *geometry_sea(const Geometry *geometry) {
@@ -118,9 +105,11 @@ Path geometry_path(const Geometry *geometry, unsigned from, unsigned to) {
     return scenario_path(geometry->scenario, &geometry->sea, from, to, range_m);
 }
 
-__attribute__((cold, noinline)) static Coupling couple(const Geometry *geometry, unsigned from,
-                                                       unsigned to, double frequency_hz) {
-    Path path = geometry_path(geometry, from, to);
+__attribute__((cold, noinline)) Coupling geometry_coupling_from(const Geometry *geometry,
+                                                                Position origin, unsigned from,
+                                                                unsigned to, double frequency_hz) {
+    Path path = scenario_path(geometry->scenario, &geometry->sea, from, to,
+                              distance_m(origin, geometry->movers[to].at));
     return (Coupling){path.delay_ns, from_db(-sea_loss_db(&geometry->sea, path, frequency_hz))};
 }
 
@@ -131,8 +120,9 @@ Coupling geometry_coupling(Geometry *geometry, unsigned from, unsigned to, doubl
         &geometry->couplings[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - geometry->coupling_bits)];
     if (cached->pair != pair || cached->epoch != geometry->epoch ||
         cached->frequency_hz != frequency_hz)
-        *cached = (CachedCoupling){pair, geometry->epoch, frequency_hz,
-                                   couple(geometry, from, to, frequency_hz)};
+        *cached = (CachedCoupling){
+            pair, geometry->epoch, frequency_hz,
+            geometry_coupling_from(geometry, geometry->movers[from].at, from, to, frequency_hz)};
     return cached->coupling;
 }
 

@@ -11,6 +11,8 @@ typedef struct {
 typedef struct {
     Transmission transmission;
     unsigned first_lane;
+    bool left_behind; // its source has moved on from `origin`
+    Position origin;
 } Entry;
 
 typedef LIST(Entry) Lane;
@@ -60,6 +62,24 @@ void water_forget(Water *water, int64_t before_ns) {
         KEEP_IF(entry, *lane, entry->transmission.end_ns >= before_ns);
 }
 
+void water_note_moves(Water *water, int64_t now_ns) {
+    for (Lane *lane = water->lanes; lane < water->lanes + water->lane_count; lane++) {
+        for (size_t i = 0, count = lane->count; i < count; i++) {
+            Entry *entry = &lane->items[i], rest = *entry;
+            const Position *origin =
+                geometry_moved_from(water->geometry, entry->transmission.source);
+            if (entry->left_behind || !origin)
+                continue;
+            entry->left_behind = true;
+            entry->origin = *origin;
+            if (entry->transmission.end_ns > now_ns) {
+                entry->transmission.end_ns = rest.transmission.start_ns = now_ns;
+                *APPEND(*lane) = rest;
+            }
+        }
+    }
+}
+
 void water_silence(Water *water, unsigned source, int64_t time_ns) {
     for (Lane *lane = water->lanes; lane < water->lanes + water->lane_count; lane++)
         EACH (entry, *lane)
@@ -76,13 +96,21 @@ double transmission_share(const Transmission *transmission, Span span) {
     return overlap_hz >= width_hz ? 1 : overlap_hz > 0 ? overlap_hz / width_hz : 0;
 }
 
+static Coupling coupling_to(Water *water, const Entry *entry, unsigned listener) {
+    unsigned source = entry->transmission.source;
+    double hz = span_centre(entry->transmission.span);
+    return entry->left_behind
+               ? geometry_coupling_from(water->geometry, entry->origin, source, listener, hz)
+               : geometry_coupling(water->geometry, source, listener, hz);
+}
+
 // Its power is 0 if it misses the span or the time.
-static Sound sound_at(Water *water, const Transmission *transmission, unsigned listener, Span span,
+static Sound sound_at(Water *water, const Entry *entry, unsigned listener, Span span,
                       int64_t from_ns, int64_t to_ns) {
+    const Transmission *transmission = &entry->transmission;
     if (transmission->start_ns >= to_ns || transmission->source == listener)
         return (Sound){0};
-    Coupling coupling = geometry_coupling(water->geometry, transmission->source, listener,
-                                          span_centre(transmission->span));
+    Coupling coupling = coupling_to(water, entry, listener);
     Sound sound = {transmission->start_ns + coupling.delay_ns,
                    transmission->end_ns + coupling.delay_ns, 0, transmission};
     // Whether it overlaps is a coin toss in a crowd, so this is arithmetic and not a branch.
@@ -101,31 +129,20 @@ Sounds water_sounds(Water *water, unsigned listener, Span span, int64_t from_ns,
             if (met_already)
                 continue;
             Sound *sound = APPEND(water->found);
-            *sound = sound_at(water, &entry->transmission, listener, span, from_ns, to_ns);
+            *sound = sound_at(water, entry, listener, span, from_ns, to_ns);
             water->found.count -= sound->power == 0;
         }
     }
     return (Sounds){water->found.items, water->found.count};
 }
 
-bool water_is_blocked(Water *water, unsigned listener, unsigned channel, int64_t from_ns,
-                      int64_t to_ns) {
-    Span span = channel_span(water->band, channel);
+bool water_has_primary(Water *water, unsigned listener, unsigned channel, int64_t time_ns,
+                       double least_power) {
     EACH (entry, water->lanes[channel + 1]) {
-        const Transmission *transmission = &entry->transmission;
-        if (transmission->role != ROLE__PRIMARY && transmission->role != ROLE__JAMMER)
-            continue;
-        double power = sound_at(water, transmission, listener, span, from_ns, to_ns).power;
-        if (power > 0 && power > geometry_noise(water->geometry, span))
+        const Transmission *sent = &entry->transmission;
+        if (sent->role == ROLE__PRIMARY && sent->start_ns <= time_ns && time_ns < sent->end_ns &&
+            sent->power * coupling_to(water, entry, listener).gain > least_power)
             return true;
     }
-    return false;
-}
-
-bool water_has_primary(const Water *water, unsigned channel, int64_t time_ns) {
-    EACH (entry, water->lanes[channel + 1])
-        if (entry->transmission.role == ROLE__PRIMARY && entry->transmission.start_ns <= time_ns &&
-            time_ns < entry->transmission.end_ns)
-            return true;
     return false;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "channel-emu/medium/geometry.h"
+#include "lib/core/clock.h"
 
 typedef struct Water Water;
 
@@ -13,6 +14,7 @@ typedef struct {
     unsigned source;
     Role role;
     Waveform waveform;
+    bool is_frame;
 } Transmission;
 
 // A transmission, at a listener.
@@ -24,6 +26,10 @@ typedef struct {
 
 typedef SLICE(const Sound) Sounds;
 
+static inline int64_t sound_overlap_ns(const Sound *sound, Interval time) {
+    return earlier(sound->end_ns, time.end_ns) - later(sound->start_ns, time.start_ns);
+}
+
 Water *water_create(const Band *band, Geometry *geometry);
 void water_destroy(Water *water);
 
@@ -32,6 +38,9 @@ void water_add(Water *water, const Transmission *transmission);
 // Forgets the emissions that ended before then.
 void water_forget(Water *water, int64_t before_ns);
 
+// Call it when the geometry has advanced. What a source has sent so far stays behind, where it was.
+void water_note_moves(Water *water, int64_t now_ns);
+
 // Ends, at that time, whatever the source is emitting.
 void water_silence(Water *water, unsigned source, int64_t time_ns);
 
@@ -39,12 +48,10 @@ void water_silence(Water *water, unsigned source, int64_t time_ns);
 // until the next call of any of these functions.
 Sounds water_sounds(Water *water, unsigned listener, Span span, int64_t from_ns, int64_t to_ns);
 
-// Whether a primary or a jammer stands above the noise there, at any moment of the time.
-bool water_is_blocked(Water *water, unsigned listener, unsigned channel, int64_t from_ns,
-                      int64_t to_ns);
-
-// Whether any primary, near or far, is emitting on the channel.
-bool water_has_primary(const Water *water, unsigned channel, int64_t time_ns);
+// Whether a primary that is emitting on the channel at that time is louder than `least_power` where
+// the listener is.
+bool water_has_primary(Water *water, unsigned listener, unsigned channel, int64_t time_ns,
+                       double least_power);
 
 // The share of a transmission's power that lies within the span.
 double transmission_share(const Transmission *transmission, Span span);

@@ -27,28 +27,43 @@ static json_t *put_traffic(json_t *object, const double *counts) {
     put_count(object, "delivered", counts[FRAMES_BY_FATE + FATE_DELIVERED]);
     put_count(object, "received", counts[FRAMES_RECEIVED]);
     json_t *lost = json_object();
-    for (Fate fate = FATE_DELIVERED + 1; fate < FATE_COUNT; fate++)
+    for (Fate fate = FATE_DELIVERED + 1; fate <= FATE_UNFINISHED; fate++)
         put_count(lost, fate_name(fate), counts[FRAMES_BY_FATE + fate]);
     json_object_set_new(object, "lost", lost);
     return lost;
 }
 
-static void put_node(json_t *node, const Totals *totals, unsigned channels, bool has_peer) {
+// Gives their total.
+static double put_lost_acks(json_t *node, const double *counts) {
+    json_t *lost = json_object();
+    double total = 0;
+    for (Fate fate = FATE_DELIVERED + 1; fate < FATE_COUNT; fate++) {
+        total += counts[ACKS_LOST_BY_FATE + fate];
+        if (fate != FATE_UNFINISHED)
+            put_count(lost, fate_name(fate), counts[ACKS_LOST_BY_FATE + fate]);
+    }
+    json_object_set_new(node, "lost_acks", lost);
+    return total;
+}
+
+static void put_node(json_t *node, const Totals *totals, unsigned channels, const NodeSpec *spec) {
     const double *counts = totals->counts;
-    put_ratio(node, "throughput", counts[ACKS], totals->slots);
-    put_ratio(node, "jam_probability", counts[FRAMES_JAMMED_OFF_PRIMARY],
+    double slots_for_acks = spec->peer == EVERY_NODE ? 0 : totals->slots;
+    put_ratio(node, "throughput", counts[ACKS], slots_for_acks);
+    put_ratio(node, "jam_probability", counts[JAMMED_OFF_PRIMARY],
               counts[FRAMES_SENT] - counts[FRAMES_ON_PRIMARY]);
     put_ratio(node, "collision_rate", counts[FRAMES_ON_PRIMARY], totals->slots);
-    put_ratio(node, "capacity_share", counts[ACKS_BY_CAPACITY], totals->slots);
+    put_ratio(node, "capacity_share", counts[ACKS_BY_CAPACITY], slots_for_acks);
     put_ratio(node, "goodput_bps", counts[PAYLOAD_BITS], totals->seconds);
     put_ratio(node, "latency_s", counts[PAYLOAD_LATENCY_S], counts[PAYLOADS]);
     put_ratio(node, "message_slots", counts[MESSAGE_SLOTS], counts[MESSAGES]);
     double best_fixed = 0;
     for (unsigned k = 0; k < channels; k++)
         best_fixed = fmax(best_fixed, counts[FIXED_CHANNEL_ACKS + k]);
-    put_ratio(node, "regret", best_fixed - counts[ACKS], has_peer);
+    put_ratio(node, "regret", best_fixed - counts[ACKS], has_regret(spec));
     put_count(node, "acked", counts[ACKS]);
-    put_count(put_traffic(node, counts), "ack", counts[ACKS_LOST]);
+    json_t *lost = put_traffic(node, counts);
+    put_count(lost, "ack", put_lost_acks(node, counts));
     put_count(node, "forgeries_heard", counts[FORGERIES_HEARD]);
     put_count(node, "forgeries_accepted", counts[FORGERIES_ACCEPTED]);
 }
@@ -62,7 +77,7 @@ static json_t *entry_metrics(const Scenario *scenario, const ActorSpec *spec,
         put_ratio(object, "occupancy", counts[EMITTING_S], totals->seconds * totals->actors);
         break;
     case ROLE__NODE:
-        put_node(object, totals, scenario->band.channels, spec->node.peer >= 0);
+        put_node(object, totals, scenario->band.channels, &spec->node);
         break;
     case ROLE__JAMMER:
         put_count(object, "emissions", counts[EMISSIONS]);
@@ -76,6 +91,8 @@ static json_t *entry_metrics(const Scenario *scenario, const ActorSpec *spec,
         put_ratio(object, "false_alarm_rate", counts[FALSE_ALARMS], counts[OTHER_WINDOWS]);
         put_count(object, "jammed_windows", counts[JAMMED_WINDOWS]);
         put_count(object, "other_windows", counts[OTHER_WINDOWS]);
+        put_count(object, "bursts", counts[BURSTS]);
+        put_count(object, "bursts_caught", counts[BURSTS_CAUGHT]);
         break;
     default:
         put_traffic(object, counts);

@@ -7,6 +7,7 @@ typedef struct Sender {
     int64_t payload_id, payload_first_sent_ns;
     bool payload_arrived;
     int64_t unacked_slot; // of the frame that has arrived and awaits its Ack, or -1
+    bool unacked_on_primary;
     int64_t acks, message_start_slot;
 } Sender;
 
@@ -54,7 +55,8 @@ static void add_payload(Scoreboard *board, const Flight *flight) {
         return;
     if (flight->addressee != NOBODY) {
         sender->unacked_slot = flight->slot;
-        score(board, flight->slot, source, ACKS_LOST, 1); // until it comes
+        sender->unacked_on_primary = flight->on_primary;
+        score(board, flight->slot, source, ACKS_LOST_BY_FATE + FATE_LATE, 1); // until one is sent
     }
     if (sender->payload_arrived)
         return;
@@ -66,6 +68,14 @@ static void add_payload(Scoreboard *board, const Flight *flight) {
           to_seconds(flight->reception.end_ns - sender->payload_first_sent_ns));
 }
 
+static void add_jamming(Scoreboard *board, int64_t slot, unsigned sender, bool on_primary,
+                        const Reception *loss) {
+    if (loss->fate != FATE_JAMMER)
+        return;
+    score(board, slot, sender, JAMMED_OFF_PRIMARY, !on_primary);
+    score(board, slot, loss->culprit, FRAMES_DESTROYED, 1);
+}
+
 static void add_frame(Scoreboard *board, const Flight *flight) {
     unsigned source = flight->transmission.source;
     Fate fate = flight->reception.fate;
@@ -73,29 +83,30 @@ static void add_frame(Scoreboard *board, const Flight *flight) {
     score(board, flight->slot, source, FRAMES_BY_FATE + fate, 1);
     if (flight->on_primary)
         score(board, flight->slot, source, FRAMES_ON_PRIMARY, 1);
-    else if (fate == FATE_JAMMER)
-        score(board, flight->slot, source, FRAMES_JAMMED_OFF_PRIMARY, 1);
-    if (fate == FATE_JAMMER)
-        score(board, flight->slot, flight->reception.culprit, FRAMES_DESTROYED, 1);
+    add_jamming(board, flight->slot, source, flight->on_primary, &flight->reception);
     if (flight->has_header)
         add_payload(board, flight);
 }
 
-// A true Ack comes from the peer, within the slot, for a frame that did arrive.
-static void add_ack(Scoreboard *board, const Flight *ack, double gain) {
-    if (ack->addressee == NOBODY || ack->reception.fate != FATE_DELIVERED)
+// A true Ack comes from the peer, for a frame that did arrive.
+static void add_ack(Scoreboard *board, const Flight *ack) {
+    if (ack->addressee == NOBODY || ack->reception.fate == FATE_UNFINISHED)
         return;
     unsigned node = ack->addressee;
     Sender *sender = &board->senders[node];
     int64_t slot = sender->unacked_slot;
     if (board->scenario->actors.items[node].node.peer != (int)ack->transmission.source ||
-        slot != ack->header.slot ||
-        ack->reception.end_ns > slot_start_ns(&board->scenario->timing, slot + 1))
+        slot != ack->header.slot)
         return;
     sender->unacked_slot = -1;
+    score(board, slot, node, ACKS_LOST_BY_FATE + FATE_LATE, -1);
+    if (ack->reception.fate != FATE_DELIVERED) {
+        score(board, slot, node, ACKS_LOST_BY_FATE + ack->reception.fate, 1);
+        add_jamming(board, slot, node, sender->unacked_on_primary, &ack->reception);
+        return;
+    }
     score(board, slot, node, ACKS, 1);
-    score(board, slot, node, ACKS_LOST, -1);
-    score(board, slot, node, ACKS_BY_CAPACITY, gain);
+    score(board, slot, node, ACKS_BY_CAPACITY, ack->capacity_share);
     if (++sender->acks % PACKETS_A_MESSAGE == 0) {
         score(board, slot, node, MESSAGES, 1);
         score(board, slot, node, MESSAGE_SLOTS, (double)(slot + 1 - sender->message_start_slot));
@@ -103,11 +114,11 @@ static void add_ack(Scoreboard *board, const Flight *ack, double gain) {
     }
 }
 
-void scoreboard_add_flight(Scoreboard *board, const Flight *flight, double gain) {
+void scoreboard_add_flight(Scoreboard *board, const Flight *flight) {
     if (flight->transmission.role == ROLE__JAMMER)
         return;
     if (flight_is_ack(flight))
-        add_ack(board, flight, gain);
+        add_ack(board, flight);
     else
         add_frame(board, flight);
 }
@@ -124,8 +135,9 @@ static void add_airtime(Scoreboard *board, const Transmission *transmission, dou
     }
 }
 
-void scoreboard_add_emission(Scoreboard *board, int64_t slot, const Transmission *transmission) {
-    score(board, slot, transmission->source, EMISSIONS, 1);
+void scoreboard_add_emission(Scoreboard *board, int64_t slot, const Transmission *transmission,
+                             unsigned channels) {
+    score(board, slot, transmission->source, EMISSIONS, channels);
     add_airtime(board, transmission, 1);
 }
 
@@ -136,5 +148,5 @@ void scoreboard_take_back(Scoreboard *board, const Transmission *unsent) {
 void scoreboard_stop(Scoreboard *board, int64_t slot) {
     for (unsigned i = 0; i < board->scenario->actors.count; i++)
         if (board->senders[i].unacked_slot == slot)
-            score(board, slot, i, ACKS_LOST, -1);
+            score(board, slot, i, ACKS_LOST_BY_FATE + FATE_LATE, -1);
 }

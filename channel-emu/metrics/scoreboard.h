@@ -8,11 +8,11 @@ typedef enum {
     FRAMES_SENT,
     FRAMES_RECEIVED,
     FRAMES_ON_PRIMARY,
-    FRAMES_JAMMED_OFF_PRIMARY,
-    FRAMES_BY_FATE, // one for each Fate
+    JAMMED_OFF_PRIMARY, // the frame or its Ack
+    FRAMES_BY_FATE,     // one for each Fate
     ACKS = FRAMES_BY_FATE + FATE_COUNT,
-    ACKS_LOST,
-    ACKS_BY_CAPACITY,
+    ACKS_LOST_BY_FATE, // one for each Fate
+    ACKS_BY_CAPACITY = ACKS_LOST_BY_FATE + FATE_COUNT,
     PAYLOADS,
     PAYLOAD_BITS,
     PAYLOAD_LATENCY_S,
@@ -30,6 +30,8 @@ typedef enum {
     DETECTIONS,
     OTHER_WINDOWS,
     FALSE_ALARMS,
+    BURSTS,
+    BURSTS_CAUGHT,
     // Anyone, in real time
     LATE_COMMANDS,
     // What a sender would have scored by staying on a channel; one for each
@@ -37,6 +39,11 @@ typedef enum {
 } Counter;
 
 enum { PACKETS_A_MESSAGE = 10 };
+
+// Only a node that always has a frame for its peer can fall short of the best fixed channel.
+static inline bool has_regret(const NodeSpec *node) {
+    return node->peer >= 0 && !node->udp_in;
+}
 
 typedef struct {
     int64_t from_slot, to_slot;
@@ -60,12 +67,13 @@ static inline void score(Scoreboard *board, int64_t slot, unsigned actor, unsign
             tally->counts[actor * tally->counters + counter] += amount;
 }
 
-// Flights must come in the order in which they were sent, each once its fate is known. `gain` is
-// the share of the best channel's capacity that an Ack stands for.
-void scoreboard_add_flight(Scoreboard *board, const Flight *flight, double gain);
+// Flights must come in the order in which they were sent, each once its fate is known.
+void scoreboard_add_flight(Scoreboard *board, const Flight *flight);
 
 // A transmission that is not a node's or a modem's, shared out among the slots that it spans.
-void scoreboard_add_emission(Scoreboard *board, int64_t slot, const Transmission *transmission);
+// It counts once on each of its `channels`.
+void scoreboard_add_emission(Scoreboard *board, int64_t slot, const Transmission *transmission,
+                             unsigned channels);
 // The rest of such a transmission, which has been cut short.
 void scoreboard_take_back(Scoreboard *board, const Transmission *unsent);
 

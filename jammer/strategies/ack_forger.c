@@ -3,48 +3,55 @@
 #include "jammer/strategy.h"
 
 typedef struct {
+    bool jamming; // in this turn
     bool recorded;
     uint8_t ack[FRAME_OVERHEAD_BYTES];
-} Recording;
+} Forger;
 
 static void *create(const Jammer *jammer) {
     (void)jammer;
-    return NEW(Recording);
+    return NEW(Forger);
 }
 
 // Only for the frame's length: any longer, and it would drown its own Ack.
 static void attack(Jammer *jammer) {
-    int64_t longest_ns = traffic_duration_ns(jammer->actor->setup->timing);
-    jammer_jam(jammer, jammer->frame_bytes ? earlier(jammer->frame_ns, longest_ns) : 0);
+    Forger *forger = jammer->state;
+    int64_t start_ns = jammer_frame_time_ns(jammer);
+    Interval frame = {start_ns, earlier(start_ns + jammer->frame_ns, jammer->turn.burst.end_ns)};
+    forger->jamming =
+        jammer->frame_bytes && jammer_jam(jammer, jammer->setup->waveform, frame, true);
 }
 
 static void react(Jammer *jammer, const Heard *heard, int64_t now_ns) {
-    const Recording *recording = jammer->state;
+    const Forger *forger = jammer->state;
     FrameHeader header;
-    if (!jammer->emitted || jammer->observed.read_busy ||
+    if (!forger->jamming || jammer->observed.read_busy ||
         channel_of(jammer->actor->setup->band, SPAN_OF(heard)) != jammer->observed.channel ||
         !frame_peek(heard->data.data, heard->data.len, &header) || header.kind == FRAME_ACK)
         return;
     int64_t duration_ns = jammer->frame_ns * FRAME_OVERHEAD_BYTES / (int64_t)jammer->frame_bytes;
     // Never before the frame's end at its sender, which is deaf until then.
     int64_t frame_end_ns =
-        data_start_ns(jammer->actor->setup->timing, jammer->observed.slot) + heard->duration_ns;
+        data_start_ns(jammer->actor->setup->timing, jammer->turn.slot) + heard->duration_ns;
     int64_t start_ns = later(later(now_ns, frame_end_ns), jammer->emitting_until_ns);
-    Transmit *ack =
-        jammer_emit(jammer, SPAN_OF(heard), heard->waveform, start_ns, duration_ns, false);
+    // From afar it hears the frame when no Ack can be in time any more.
+    Transmit *ack = header.slot != jammer->turn.slot
+                        ? NULL
+                        : jammer_emit(jammer, SPAN_OF(heard), heard->waveform,
+                                      (Interval){start_ns, start_ns + duration_ns}, false);
     if (!ack)
         return;
     FrameHeader answer = frame_ack_header(&header);
     jammer_forge(jammer, ack, &answer, FRAME_OVERHEAD_BYTES);
-    if (jammer->setup->replay && recording->recorded)
-        memcpy(ack->data.data, recording->ack, sizeof recording->ack);
+    if (jammer->setup->replay && forger->recorded)
+        memcpy(ack->data.data, forger->ack, sizeof forger->ack);
 }
 
 static void overhear(Jammer *jammer, const Heard *heard, const FrameHeader *header) {
-    Recording *recording = jammer->state;
+    Forger *forger = jammer->state;
     if (header->kind == FRAME_ACK) {
-        memcpy(recording->ack, heard->data.data, sizeof recording->ack);
-        recording->recorded = true;
+        memcpy(forger->ack, heard->data.data, sizeof forger->ack);
+        forger->recorded = true;
     }
 }
 

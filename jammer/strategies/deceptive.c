@@ -4,22 +4,31 @@
 
 enum { MOST_FRAMES_A_SLOT = 64 };
 
-static void attack(Jammer *jammer) {
-    const Timing *timing = jammer->actor->setup->timing;
-    int64_t slot = jammer->observed.slot;
-    jammer_jam(jammer, 0);
-    if (!jammer->frame_bytes)
-        return;
+static void send_frames(Jammer *jammer, Interval time) {
     FrameHeader header = jammer->frame;
-    header.slot = header.payload_id = slot;
-    int64_t frames = earlier(traffic_duration_ns(timing) / jammer->frame_ns, MOST_FRAMES_A_SLOT);
-    for (int64_t i = 0; i < frames; i++) {
-        Transmit *frame =
-            jammer_emit(jammer, jammer_span(jammer), jammer->frame_waveform,
-                        data_start_ns(timing, slot) + i * jammer->frame_ns, jammer->frame_ns, true);
-        if (frame)
-            jammer_forge(jammer, frame, &header, jammer->frame_bytes);
+    header.slot = header.payload_id = jammer->turn.slot;
+    Interval frame = {time.start_ns, time.start_ns + jammer->frame_ns};
+    for (int i = 0; i < MOST_FRAMES_A_SLOT && frame.end_ns <= time.end_ns; i++) {
+        Transmit *emission = jammer_emit(jammer, jammer_span(jammer, jammer->observed.channel),
+                                         jammer->frame_waveform, frame, true);
+        if (emission)
+            jammer_forge(jammer, emission, &header, jammer->frame_bytes);
+        frame = (Interval){frame.end_ns, frame.end_ns + jammer->frame_ns};
     }
+}
+
+// A continuous one fills the time around its frames with sound of the same kind.
+static void attack(Jammer *jammer) {
+    Interval burst = jammer->turn.burst;
+    int64_t start_ns = later(burst.start_ns, jammer_frame_time_ns(jammer) -
+                                                 MOST_FRAMES_A_SLOT / 2 * jammer->frame_ns);
+    start_ns = earlier(start_ns, burst.end_ns);
+    if (jammer->setup->continuous)
+        jammer_jam(jammer, jammer->frame_waveform, (Interval){burst.start_ns, start_ns}, false);
+    if (jammer->frame_bytes)
+        send_frames(jammer, (Interval){start_ns, burst.end_ns});
+    if (jammer->setup->continuous)
+        jammer_jam(jammer, jammer->frame_waveform, burst, false);
 }
 
 const Strategy deceptive_strategy = {"deceptive", HEARS_ALL_CHANNELS,

@@ -8,9 +8,12 @@ static void react(Jammer *jammer, const Heard *heard, int64_t now_ns) {
                   frame_peek(heard->data.data, heard->data.len, &header) &&
                   header.kind == FRAME_ACK;
     int channel = channel_of(jammer->actor->setup->band, SPAN_OF(heard));
-    if (!is_ack && (!jammer_is_pinned(jammer) || channel == (int)jammer->setup->channel))
-        jammer_emit(jammer, SPAN_OF(heard), jammer->setup->waveform, now_ns, heard->duration_ns,
-                    false);
+    if (is_ack || (jammer_is_pinned(jammer) && channel != (int)jammer->setup->channel))
+        return;
+    Span span = jammer->setup->width > 1 ? jammer_span(jammer, channel) : SPAN_OF(heard);
+    jammer_emit(jammer, span, jammer->setup->waveform,
+                (Interval){now_ns, now_ns + heard->duration_ns}, false);
 }
 
-const Strategy reactive_strategy = {"reactive", HEARS_ALL_CHANNELS, .react = react};
+const Strategy reactive_strategy = {"reactive", HEARS_ALL_CHANNELS, .react = react,
+                                    .strikes = STRIKES_AT_WILL};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -43,10 +44,19 @@ static inline double span_centre(Span span) {
     return (span.low_hz + span.high_hz) / 2;
 }
 
-// In Hz; zero or negative if they are apart.
+// Its width is zero or negative if they are apart.
+static inline Span span_common(Span a, Span b) {
+    return (Span){a.low_hz > b.low_hz ? a.low_hz : b.low_hz,
+                  a.high_hz < b.high_hz ? a.high_hz : b.high_hz};
+}
+
 static inline double span_overlap(Span a, Span b) {
-    return (a.high_hz < b.high_hz ? a.high_hz : b.high_hz) -
-           (a.low_hz > b.low_hz ? a.low_hz : b.low_hz);
+    return span_width(span_common(a, b));
+}
+
+static inline bool seas_are_equal(const Sea *a, const Sea *b) {
+    return a->sound_speed_mps == b->sound_speed_mps && a->spreading == b->spreading &&
+           a->wind_mps == b->wind_mps && a->shipping == b->shipping;
 }
 
 double distance_m(Position a, Position b);

@@ -9,6 +9,10 @@
 #define SECOND_NS INT64_C(1000000000)
 #define NEVER_NS INT64_MAX
 
+typedef struct {
+    int64_t start_ns, end_ns;
+} Interval;
+
 static inline int64_t to_ns(double seconds) {
     return llround(seconds * 1e9);
 }

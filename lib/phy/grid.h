@@ -51,6 +51,11 @@ static inline int64_t window_offset_ns(const Timing *timing) {
     return timing->guard_ns + timing->sense_ns + traffic_duration_ns(timing) / 4;
 }
 
+// Two half-duplex nodes that send to each other would deafen each other, so they alternate.
+static inline bool has_turn(int64_t slot, unsigned address, unsigned peer) {
+    return slot % 2 == (address > peer);
+}
+
 static inline Span channel_span(const Band *band, unsigned channel) {
     return (Span){band->low_hz + channel * band->channel_hz,
                   band->low_hz + (channel + 1) * band->channel_hz};
@@ -63,6 +68,11 @@ static inline Span band_span(const Band *band) {
 // Of a Sample, whose rate is twice the band's width.
 static inline int64_t window_duration_ns(const Band *band, size_t length) {
     return to_ns((double)length / (2 * span_width(band_span(band))));
+}
+
+// How long ago a sniffer's Sample or Meter may start.
+static inline int64_t sniffer_buffer_ns(const Timing *timing, int64_t window_ns) {
+    return timing->slot_ns + 2 * window_ns;
 }
 
 // The channel that holds the span's centre, or -1.

@@ -27,6 +27,16 @@ SNIFFER: Role
 SPREAD: Waveform
 TONE: Waveform
 
+class Aim(_message.Message):
+    __slots__ = ["end_ns", "frame_ns", "start_ns"]
+    END_NS_FIELD_NUMBER: _ClassVar[int]
+    FRAME_NS_FIELD_NUMBER: _ClassVar[int]
+    START_NS_FIELD_NUMBER: _ClassVar[int]
+    end_ns: int
+    frame_ns: int
+    start_ns: int
+    def __init__(self, start_ns: _Optional[int] = ..., end_ns: _Optional[int] = ..., frame_ns: _Optional[int] = ...) -> None: ...
+
 class Band(_message.Message):
     __slots__ = ["channel_hz", "channels", "low_hz"]
     CHANNELS_FIELD_NUMBER: _ClassVar[int]
@@ -94,9 +104,11 @@ class Hello(_message.Message):
     def __init__(self, protocol: _Optional[int] = ..., name: _Optional[str] = ..., role: _Optional[_Union[Role, str]] = ...) -> None: ...
 
 class JammerSetup(_message.Message):
-    __slots__ = ["channel", "channels", "count", "duty_cycle", "dwell", "energy_j", "priors", "rank", "replay", "strategy", "waveform"]
+    __slots__ = ["aim", "channel", "channels", "continuous", "count", "duty_cycle", "dwell", "energy_j", "priors", "rank", "replay", "strategy", "waveform", "width"]
+    AIM_FIELD_NUMBER: _ClassVar[int]
     CHANNELS_FIELD_NUMBER: _ClassVar[int]
     CHANNEL_FIELD_NUMBER: _ClassVar[int]
+    CONTINUOUS_FIELD_NUMBER: _ClassVar[int]
     COUNT_FIELD_NUMBER: _ClassVar[int]
     DUTY_CYCLE_FIELD_NUMBER: _ClassVar[int]
     DWELL_FIELD_NUMBER: _ClassVar[int]
@@ -106,8 +118,11 @@ class JammerSetup(_message.Message):
     REPLAY_FIELD_NUMBER: _ClassVar[int]
     STRATEGY_FIELD_NUMBER: _ClassVar[int]
     WAVEFORM_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_FIELD_NUMBER: _ClassVar[int]
+    aim: Aim
     channel: int
     channels: _containers.RepeatedScalarFieldContainer[int]
+    continuous: bool
     count: int
     duty_cycle: float
     dwell: int
@@ -117,7 +132,16 @@ class JammerSetup(_message.Message):
     replay: bool
     strategy: str
     waveform: Waveform
-    def __init__(self, strategy: _Optional[str] = ..., rank: _Optional[int] = ..., count: _Optional[int] = ..., waveform: _Optional[_Union[Waveform, str]] = ..., channels: _Optional[_Iterable[int]] = ..., dwell: _Optional[int] = ..., priors: _Optional[_Iterable[_Union[ChannelModel, _Mapping]]] = ..., duty_cycle: _Optional[float] = ..., energy_j: _Optional[float] = ..., replay: bool = ..., channel: _Optional[int] = ...) -> None: ...
+    width: int
+    def __init__(self, strategy: _Optional[str] = ..., rank: _Optional[int] = ..., count: _Optional[int] = ..., waveform: _Optional[_Union[Waveform, str]] = ..., channels: _Optional[_Iterable[int]] = ..., dwell: _Optional[int] = ..., priors: _Optional[_Iterable[_Union[ChannelModel, _Mapping]]] = ..., duty_cycle: _Optional[float] = ..., energy_j: _Optional[float] = ..., replay: bool = ..., channel: _Optional[int] = ..., width: _Optional[int] = ..., continuous: bool = ..., aim: _Optional[_Union[Aim, _Mapping]] = ...) -> None: ...
+
+class Levels(_message.Message):
+    __slots__ = ["levels_db", "times_ns"]
+    LEVELS_DB_FIELD_NUMBER: _ClassVar[int]
+    TIMES_NS_FIELD_NUMBER: _ClassVar[int]
+    levels_db: _containers.RepeatedScalarFieldContainer[float]
+    times_ns: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, times_ns: _Optional[_Iterable[int]] = ..., levels_db: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Listen(_message.Message):
     __slots__ = ["high_hz", "low_hz", "wake_on"]
@@ -140,6 +164,14 @@ class MabAcaSetup(_message.Message):
     reward_hmm: bool
     training: int
     def __init__(self, reward_ack: bool = ..., reward_hmm: bool = ..., equal_gains: bool = ..., training: _Optional[int] = ...) -> None: ...
+
+class Meter(_message.Message):
+    __slots__ = ["duration_ns", "start_ns"]
+    DURATION_NS_FIELD_NUMBER: _ClassVar[int]
+    START_NS_FIELD_NUMBER: _ClassVar[int]
+    duration_ns: int
+    start_ns: int
+    def __init__(self, start_ns: _Optional[int] = ..., duration_ns: _Optional[int] = ...) -> None: ...
 
 class ModemSetup(_message.Message):
     __slots__ = ["address", "port"]
@@ -188,11 +220,12 @@ class NodeSetup(_message.Message):
     def __init__(self, address: _Optional[int] = ..., peer: _Optional[int] = ..., policy: _Optional[str] = ..., frame_key: _Optional[bytes] = ..., payload_bytes: _Optional[int] = ..., bit_rate: _Optional[float] = ..., modulation: _Optional[_Union[Waveform, str]] = ..., gains: _Optional[_Iterable[float]] = ..., priors: _Optional[_Iterable[_Union[ChannelModel, _Mapping]]] = ..., mab_aca: _Optional[_Union[MabAcaSetup, _Mapping]] = ..., channel: _Optional[int] = ..., load: _Optional[float] = ..., udp_in: _Optional[str] = ..., udp_out: _Optional[str] = ..., takes_turns: bool = ..., acknowledges: bool = ..., ack_offset_ns: _Optional[int] = ...) -> None: ...
 
 class Plan(_message.Message):
-    __slots__ = ["accepted", "datagrams", "fitted", "listen", "sample", "senses", "transmits", "turn", "verdicts", "wake_ns"]
+    __slots__ = ["accepted", "datagrams", "fitted", "listen", "meter", "sample", "senses", "transmits", "turn", "verdicts", "wake_ns"]
     ACCEPTED_FIELD_NUMBER: _ClassVar[int]
     DATAGRAMS_FIELD_NUMBER: _ClassVar[int]
     FITTED_FIELD_NUMBER: _ClassVar[int]
     LISTEN_FIELD_NUMBER: _ClassVar[int]
+    METER_FIELD_NUMBER: _ClassVar[int]
     SAMPLE_FIELD_NUMBER: _ClassVar[int]
     SENSES_FIELD_NUMBER: _ClassVar[int]
     TRANSMITS_FIELD_NUMBER: _ClassVar[int]
@@ -203,13 +236,14 @@ class Plan(_message.Message):
     datagrams: DatagramCounts
     fitted: _containers.RepeatedCompositeFieldContainer[ChannelModel]
     listen: Listen
+    meter: Meter
     sample: Sample
     senses: _containers.RepeatedCompositeFieldContainer[Sense]
     transmits: _containers.RepeatedCompositeFieldContainer[Transmit]
     turn: int
     verdicts: Verdicts
     wake_ns: int
-    def __init__(self, turn: _Optional[int] = ..., wake_ns: _Optional[int] = ..., senses: _Optional[_Iterable[_Union[Sense, _Mapping]]] = ..., transmits: _Optional[_Iterable[_Union[Transmit, _Mapping]]] = ..., listen: _Optional[_Union[Listen, _Mapping]] = ..., sample: _Optional[_Union[Sample, _Mapping]] = ..., accepted: _Optional[_Iterable[int]] = ..., fitted: _Optional[_Iterable[_Union[ChannelModel, _Mapping]]] = ..., verdicts: _Optional[_Union[Verdicts, _Mapping]] = ..., datagrams: _Optional[_Union[DatagramCounts, _Mapping]] = ...) -> None: ...
+    def __init__(self, turn: _Optional[int] = ..., wake_ns: _Optional[int] = ..., senses: _Optional[_Iterable[_Union[Sense, _Mapping]]] = ..., transmits: _Optional[_Iterable[_Union[Transmit, _Mapping]]] = ..., listen: _Optional[_Union[Listen, _Mapping]] = ..., sample: _Optional[_Union[Sample, _Mapping]] = ..., meter: _Optional[_Union[Meter, _Mapping]] = ..., accepted: _Optional[_Iterable[int]] = ..., fitted: _Optional[_Iterable[_Union[ChannelModel, _Mapping]]] = ..., verdicts: _Optional[_Union[Verdicts, _Mapping]] = ..., datagrams: _Optional[_Union[DatagramCounts, _Mapping]] = ...) -> None: ...
 
 class PrimarySetup(_message.Message):
     __slots__ = ["busy_to_idle", "channel", "idle_to_busy", "until_slot"]
@@ -232,14 +266,16 @@ class Reading(_message.Message):
     def __init__(self, busy: bool = ..., level_db: _Optional[float] = ...) -> None: ...
 
 class Sample(_message.Message):
-    __slots__ = ["indices", "length", "start_ns"]
+    __slots__ = ["channels", "indices", "length", "start_ns"]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
     INDICES_FIELD_NUMBER: _ClassVar[int]
     LENGTH_FIELD_NUMBER: _ClassVar[int]
     START_NS_FIELD_NUMBER: _ClassVar[int]
+    channels: _containers.RepeatedScalarFieldContainer[int]
     indices: _containers.RepeatedScalarFieldContainer[int]
     length: int
     start_ns: int
-    def __init__(self, start_ns: _Optional[int] = ..., length: _Optional[int] = ..., indices: _Optional[_Iterable[int]] = ...) -> None: ...
+    def __init__(self, start_ns: _Optional[int] = ..., length: _Optional[int] = ..., indices: _Optional[_Iterable[int]] = ..., channels: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Sense(_message.Message):
     __slots__ = ["duration_ns", "high_hz", "low_hz", "measure", "start_ns"]
@@ -334,13 +370,14 @@ class ToChannel(_message.Message):
     def __init__(self, session: _Optional[int] = ..., hello: _Optional[_Union[Hello, _Mapping]] = ..., plan: _Optional[_Union[Plan, _Mapping]] = ..., knock: _Optional[_Union[Empty, _Mapping]] = ...) -> None: ...
 
 class Transmit(_message.Message):
-    __slots__ = ["data", "duration_ns", "high_hz", "if_idle", "level_db", "low_hz", "start_ns", "waveform"]
+    __slots__ = ["data", "duration_ns", "high_hz", "if_idle", "level_db", "low_hz", "per_channel", "start_ns", "waveform"]
     DATA_FIELD_NUMBER: _ClassVar[int]
     DURATION_NS_FIELD_NUMBER: _ClassVar[int]
     HIGH_HZ_FIELD_NUMBER: _ClassVar[int]
     IF_IDLE_FIELD_NUMBER: _ClassVar[int]
     LEVEL_DB_FIELD_NUMBER: _ClassVar[int]
     LOW_HZ_FIELD_NUMBER: _ClassVar[int]
+    PER_CHANNEL_FIELD_NUMBER: _ClassVar[int]
     START_NS_FIELD_NUMBER: _ClassVar[int]
     WAVEFORM_FIELD_NUMBER: _ClassVar[int]
     data: bytes
@@ -349,9 +386,10 @@ class Transmit(_message.Message):
     if_idle: bool
     level_db: float
     low_hz: float
+    per_channel: bool
     start_ns: int
     waveform: Waveform
-    def __init__(self, start_ns: _Optional[int] = ..., duration_ns: _Optional[int] = ..., low_hz: _Optional[float] = ..., high_hz: _Optional[float] = ..., level_db: _Optional[float] = ..., waveform: _Optional[_Union[Waveform, str]] = ..., data: _Optional[bytes] = ..., if_idle: bool = ...) -> None: ...
+    def __init__(self, start_ns: _Optional[int] = ..., duration_ns: _Optional[int] = ..., low_hz: _Optional[float] = ..., high_hz: _Optional[float] = ..., level_db: _Optional[float] = ..., waveform: _Optional[_Union[Waveform, str]] = ..., data: _Optional[bytes] = ..., if_idle: bool = ..., per_channel: bool = ...) -> None: ...
 
 class Verdicts(_message.Message):
     __slots__ = ["channels", "confidences", "slot", "sniffer"]
@@ -372,8 +410,9 @@ class Waiting(_message.Message):
     def __init__(self, deadline_ns: _Optional[int] = ...) -> None: ...
 
 class Wake(_message.Message):
-    __slots__ = ["heard", "now_ns", "readings", "reports", "samples", "setup", "turn"]
+    __slots__ = ["heard", "levels", "now_ns", "readings", "reports", "samples", "setup", "turn"]
     HEARD_FIELD_NUMBER: _ClassVar[int]
+    LEVELS_FIELD_NUMBER: _ClassVar[int]
     NOW_NS_FIELD_NUMBER: _ClassVar[int]
     READINGS_FIELD_NUMBER: _ClassVar[int]
     REPORTS_FIELD_NUMBER: _ClassVar[int]
@@ -381,13 +420,14 @@ class Wake(_message.Message):
     SETUP_FIELD_NUMBER: _ClassVar[int]
     TURN_FIELD_NUMBER: _ClassVar[int]
     heard: _containers.RepeatedCompositeFieldContainer[Heard]
+    levels: _containers.RepeatedCompositeFieldContainer[Levels]
     now_ns: int
     readings: _containers.RepeatedCompositeFieldContainer[Reading]
     reports: _containers.RepeatedCompositeFieldContainer[Verdicts]
     samples: _containers.RepeatedScalarFieldContainer[float]
     setup: Setup
     turn: int
-    def __init__(self, turn: _Optional[int] = ..., now_ns: _Optional[int] = ..., setup: _Optional[_Union[Setup, _Mapping]] = ..., readings: _Optional[_Iterable[_Union[Reading, _Mapping]]] = ..., heard: _Optional[_Iterable[_Union[Heard, _Mapping]]] = ..., samples: _Optional[_Iterable[float]] = ..., reports: _Optional[_Iterable[_Union[Verdicts, _Mapping]]] = ...) -> None: ...
+    def __init__(self, turn: _Optional[int] = ..., now_ns: _Optional[int] = ..., setup: _Optional[_Union[Setup, _Mapping]] = ..., readings: _Optional[_Iterable[_Union[Reading, _Mapping]]] = ..., heard: _Optional[_Iterable[_Union[Heard, _Mapping]]] = ..., samples: _Optional[_Iterable[float]] = ..., reports: _Optional[_Iterable[_Union[Verdicts, _Mapping]]] = ..., levels: _Optional[_Iterable[_Union[Levels, _Mapping]]] = ...) -> None: ...
 
 class Role(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

@@ -1,0 +1,64 @@
+// What a sender would have scored on each channel in the slot that has just ended, had everyone
+// else done as they did: the chance that it reads idle, and that its frame and the Ack arrive.
+#include "channel-emu/engine/station.h"
+
+// Of a frame that leaves `from` over that time.
+static double arrival_chance(Emulator *emulator, Flight *flight, const Station *from,
+                             const Station *to, double power, Interval sent) {
+    Span span = flight->transmission.span;
+    Coupling coupling =
+        geometry_coupling(emulator->geometry, from->index, to->index, span_centre(span));
+    flight->transmission.source = from->index;
+    Sound frame = {sent.start_ns + coupling.delay_ns, sent.end_ns + coupling.delay_ns,
+                   power * coupling.gain, &flight->transmission};
+    return decoder_chance(
+        &emulator->decoder, flight, &frame,
+        water_sounds(emulator->water, to->index, span, frame.start_ns, frame.end_ns));
+}
+
+static bool could_exchange(const Emulator *emulator, const Station *sender, const Station *peer,
+                           Interval arrival) {
+    bool takes_turns = peer->spec.node.peer == (int)sender->index;
+    if (takes_turns && !has_turn(emulator->slot, sender->index, peer->index))
+        return false;
+    bool peer_was_sending =
+        peer->own_frame.start_ns < arrival.end_ns && arrival.start_ns < peer->own_frame.end_ns;
+    return is_on(sender) && is_on(peer) && !peer_was_sending;
+}
+
+void hindsight_score(Emulator *emulator, const Station *sender) {
+    const Scenario *scenario = emulator->scenario;
+    const Timing *timing = &scenario->timing;
+    const NodeSpec *node = &sender->spec.node;
+    const Station *peer = &emulator->stations.items[node->peer];
+    int64_t delay_ns = geometry_coupling(emulator->geometry, sender->index, peer->index,
+                                         span_centre(channel_span(&scenario->band, 0)))
+                           .delay_ns;
+    Interval window = {sense_start_ns(timing, emulator->slot),
+                       data_start_ns(timing, emulator->slot)};
+    Interval frame = {window.end_ns,
+                      window.end_ns + frame_airtime_ns(node->payload_bytes, node->bit_rate)};
+    int64_t ack_ns = TURNAROUND_NS +
+                     later(frame.end_ns + delay_ns,
+                           slot_start_ns(timing, emulator->slot) + peer->spec.node.ack_offset_ns);
+    Interval ack = {ack_ns, ack_ns + frame_airtime_ns(0, node->bit_rate)};
+    if (!has_regret(node) ||
+        !could_exchange(emulator, sender, peer,
+                        (Interval){frame.start_ns + delay_ns, frame.end_ns + delay_ns}))
+        return;
+
+    double frame_power = from_db(sender->spec.level_db), ack_power = from_db(peer->spec.level_db);
+    Flight flight = {.transmission.waveform = node->modulation, .bit_rate = node->bit_rate};
+    for (unsigned k = 0; k < scenario->band.channels; k++) {
+        Span span = flight.transmission.span = channel_span(&scenario->band, k);
+        if (!span_within(span, emulator->tunings[peer->index]))
+            continue;
+        flight.noise = geometry_noise(emulator->geometry, span);
+        double chance = arrival_chance(emulator, &flight, sender, peer, frame_power, frame);
+        if (chance > 0)
+            chance *= arrival_chance(emulator, &flight, peer, sender, ack_power, ack);
+        if (chance > 0 && sender->has_sensed)
+            chance *= 1 - sensing_chance(emulator, sender, span, window, &(double){0});
+        score(&emulator->board, emulator->slot, sender->index, FIXED_CHANNEL_ACKS + k, chance);
+    }
+}

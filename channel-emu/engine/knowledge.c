@@ -1,0 +1,83 @@
+// The truths about the channels that some actors are told. They follow from how things stand and
+// have stood, and never from when the question is asked.
+#include "channel-emu/engine/station.h"
+
+#include "lib/learning/hmm.h"
+
+// Gains are slow to work out, so they stand until the range has changed by either of these.
+static const double drift_share = 0.01, drift_m = 20;
+
+bool gains_update(const Emulator *emulator, Station *sender) {
+    const Band *band = &emulator->scenario->band;
+    const Sea *sea = geometry_sea(emulator->geometry);
+    Path path = geometry_path(emulator->geometry, sender->index, sender->spec.node.peer);
+    ChannelGains *gains = &sender->gains;
+    if (gains->of_channel && gains->level_db == sender->spec.level_db &&
+        seas_are_equal(&gains->sea, sea) &&
+        fabs(path.range_m - gains->range_m) < fmin(drift_share * gains->range_m, drift_m))
+        return false;
+
+    *gains = (ChannelGains){reallocate(gains->of_channel, band->channels, sizeof(double)),
+                            path.range_m, sender->spec.level_db, *sea};
+    double best = 0;
+    for (unsigned k = 0; k < band->channels; k++) {
+        gains->of_channel[k] = sea_capacity_bps(sea, path, gains->level_db, channel_span(band, k));
+        best = fmax(best, gains->of_channel[k]);
+    }
+    for (unsigned k = 0; k < band->channels; k++)
+        gains->of_channel[k] = best > 0 ? gains->of_channel[k] / best : 1;
+    return true;
+}
+
+static double snr_at(const Emulator *emulator, const Station *source, unsigned listener,
+                     Span span) {
+    Coupling coupling =
+        geometry_coupling(emulator->geometry, source->index, listener, span_centre(span));
+    return from_db(source->spec.level_db) * coupling.gain /
+           geometry_noise(emulator->geometry, span);
+}
+
+// It is heard by the station, or by the peer that the station sends to.
+static bool is_in_the_way(const Emulator *emulator, const Station *primary, const Station *station,
+                          Span span) {
+    int peer = station->spec.role == ROLE__NODE ? station->spec.node.peer : NO_PEER;
+    return snr_at(emulator, primary, station->index, span) >
+               faintest_sensed_snr(emulator->scenario, &station->spec) ||
+           (peer >= 0 && snr_at(emulator, primary, peer, span) > 1);
+}
+
+ChannelModel victim_model(const Emulator *emulator, const Station *victim, const Station *sensor,
+                          unsigned channel) {
+    const Scenario *scenario = emulator->scenario;
+    Span span = channel_span(&scenario->band, channel);
+    ChannelModel model = {PROTOBUF_C_MESSAGE_INIT(&channel_model__descriptor), .busy_to_idle = 1};
+    double snr = 0;
+    unsigned primaries = 0;
+    EACH (station, emulator->stations) {
+        const ActorSpec *spec = &station->spec;
+        if (spec->role != ROLE__PRIMARY || spec->primary.channel != channel || !spec->active ||
+            !is_in_the_way(emulator, station, victim, span))
+            continue;
+        double to_idle = for_channel(spec->primary.busy_to_idle, channel);
+        double to_busy = for_channel(spec->primary.idle_to_busy, channel);
+        // Several primaries count as the one chain that is idle as often, and for as long.
+        if (primaries++ && model.idle_to_busy + to_busy > 0) {
+            double idle =
+                idle_share(to_idle, to_busy) * idle_share(model.busy_to_idle, model.idle_to_busy);
+            to_busy = 1 - (1 - to_busy) * (1 - model.idle_to_busy);
+            to_idle = fmin(1, to_busy * idle / (1 - idle));
+        }
+        model.busy_to_idle = to_idle;
+        model.idle_to_busy = to_busy;
+        snr = fmax(snr, snr_at(emulator, station, sensor->index, span));
+    }
+    double time_bandwidth = to_seconds(scenario->timing.sense_ns) * span_width(span);
+    const Sensing *sensing = &sensor->spec.sensing;
+    model.false_alarm = busy_chance(sensing, channel, 0, time_bandwidth);
+    model.miss = 1 - busy_chance(sensing, channel, primaries ? snr : INFINITY, time_bandwidth);
+    return model;
+}
+
+ChannelModel true_model(const Emulator *emulator, const Station *sensor, unsigned channel) {
+    return victim_model(emulator, sensor, sensor, channel);
+}

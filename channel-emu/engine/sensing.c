@@ -1,0 +1,34 @@
+// Whether a channel reads busy.
+#include "channel-emu/engine/station.h"
+
+#include "lib/phy/error_rates.h"
+
+double busy_chance(const Sensing *sensing, unsigned channel, double snr, double time_bandwidth) {
+    if (sensing->model == SENSING_PERFECT)
+        return snr > 1;
+    double false_alarm = for_channel(sensing->false_alarm, channel);
+    if (sensing->model == SENSING_ENERGY)
+        return energy_busy_chance(snr, time_bandwidth, false_alarm);
+    return snr > 1 ? 1 - for_channel(sensing->miss, channel) : false_alarm;
+}
+
+static double mean_power(Emulator *emulator, const Station *station, Span span, Interval window) {
+    Sounds sounds =
+        water_sounds(emulator->water, station->index, span, window.start_ns, window.end_ns);
+    double energy = 0;
+    // A jammer senses only to spare the primaries, and tells their sound from all other.
+    EACH (sound, sounds)
+        if (station->spec.role != ROLE__JAMMER || sound->transmission->role == ROLE__PRIMARY)
+            energy += sound->power * (double)sound_overlap_ns(sound, window);
+    return energy / (double)(window.end_ns - window.start_ns);
+}
+
+double sensing_chance(Emulator *emulator, const Station *station, Span span, Interval window,
+                      double *power) {
+    double sound = mean_power(emulator, station, span, window);
+    double noise = geometry_noise(emulator->geometry, span);
+    int channel = channel_of(&emulator->scenario->band, span);
+    *power = sound + noise;
+    return busy_chance(&station->spec.sensing, channel < 0 ? 0 : channel, sound / noise,
+                       to_seconds(window.end_ns - window.start_ns) * span_width(span));
+}

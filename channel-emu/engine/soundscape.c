@@ -1,0 +1,140 @@
+// The sound at a sniffer: its level over time, its waveform in a window, and the truth about it.
+#include "channel-emu/engine/station.h"
+
+#include "lib/signals/window.h"
+
+enum {
+    NOISE_STEPS_A_CHANNEL = 4,
+    LEVEL_STEP_LIMIT = 65536, // on all channels together, so that they fit in one message
+};
+static const double level_step = 1.4125; // 1.5 dB
+
+static Sounds sounds_on(Emulator *emulator, const Station *station, Span span, Interval time) {
+    return water_sounds(emulator->water, station->index, span, time.start_ns, time.end_ns);
+}
+
+// Gives the power at that time, and moves the time on to the next start or end of a sound.
+static double power_until_change(Sounds sounds, int64_t *time_ns) {
+    int64_t next_ns = NEVER_NS;
+    double power = 0;
+    EACH (sound, sounds) {
+        if (sound->end_ns <= *time_ns)
+            continue;
+        bool begun = sound->start_ns <= *time_ns;
+        power += begun ? sound->power : 0;
+        next_ns = earlier(next_ns, begun ? sound->end_ns : sound->start_ns);
+    }
+    *time_ns = next_ns;
+    return power;
+}
+
+void soundscape_meter(Emulator *emulator, Station *station, unsigned channel, Interval time) {
+    const Band *band = &emulator->scenario->band;
+    Span span = channel_span(band, channel);
+    Sounds sounds = sounds_on(emulator, station, span, time);
+    size_t most = earlier(1 + 2 * sounds.count, LEVEL_STEP_LIMIT / band->channels), count = 0;
+    int64_t *times_ns = NEW_ARRAY(int64_t, most);
+    float *levels_db = NEW_ARRAY(float, most);
+    double noise = geometry_noise(emulator->geometry, span), shown = 0;
+    for (int64_t at_ns = time.start_ns; at_ns < time.end_ns && count < most;) {
+        times_ns[count] = at_ns;
+        double power = noise + power_until_change(sounds, &at_ns);
+        if (power > shown * level_step || power < shown / level_step) {
+            shown = power;
+            levels_db[count++] = (float)to_db(power);
+        }
+    }
+    inbox_levels(station, times_ns, levels_db, count);
+    free(times_ns);
+    free(levels_db);
+}
+
+static bool is_jamming(const Sound *sound) {
+    return sound->transmission->role == ROLE__JAMMER;
+}
+
+// Whether jammers' sounds, or the others', stand above the noise for half the window; or for half
+// their own length, if that is shorter.
+static bool are_present(Interval window, Sounds sounds, double noise, bool jamming) {
+    int64_t filled_ns = 0;
+    for (int64_t at_ns = window.start_ns; at_ns < window.end_ns;) {
+        int64_t covered_to_ns = at_ns, next_start_ns = window.end_ns;
+        EACH (sound, sounds) {
+            if (sound->power <= noise || is_jamming(sound) != jamming)
+                continue;
+            if (2 * sound_overlap_ns(sound, window) >= sound->end_ns - sound->start_ns)
+                return true;
+            if (sound->start_ns <= at_ns)
+                covered_to_ns = later(covered_to_ns, earlier(sound->end_ns, window.end_ns));
+            else
+                next_start_ns = earlier(next_start_ns, sound->start_ns);
+        }
+        filled_ns += covered_to_ns - at_ns;
+        at_ns = covered_to_ns > at_ns ? covered_to_ns : next_start_ns;
+    }
+    return 2 * filled_ns >= window.end_ns - window.start_ns;
+}
+
+Verdict soundscape_truth(Emulator *emulator, Station *station, unsigned channel, Interval window) {
+    Span span = channel_span(&emulator->scenario->band, channel);
+    double noise = geometry_noise(emulator->geometry, span);
+    Sounds sounds = sounds_on(emulator, station, span, window);
+    const Sound *licit = NULL;
+    EACH (sound, sounds) {
+        if (is_jamming(sound))
+            bursts_note_seen(station, channel, sound);
+        else if (!licit || sound->power > licit->power)
+            licit = sound;
+    }
+    bool jammed = are_present(window, sounds, noise, true);
+    if (!licit || !are_present(window, sounds, noise, false))
+        return jammed ? VERDICT__JAMMED : VERDICT__EMPTY;
+    if (licit->transmission->waveform == WAVEFORM__BPSK)
+        return jammed ? VERDICT__JAMMED_BPSK : VERDICT__LICIT_BPSK;
+    if (licit->transmission->waveform == WAVEFORM__QPSK)
+        return jammed ? VERDICT__JAMMED_QPSK : VERDICT__LICIT_QPSK;
+    return jammed ? VERDICT__JAMMED : VERDICT__OTHER;
+}
+
+// Each sound has a random stream of its own, so that a faint one disturbs no other.
+static void add_sound(Emulator *emulator, const Sound *sound, Interval window, Seed seed) {
+    const Transmission *sent = sound->transmission;
+    Span band = band_span(&emulator->scenario->band);
+    double rate_hz = 2 * span_width(band);
+    Signal signal = {sent->waveform,
+                     (sent->span.low_hz - band.low_hz) / rate_hz,
+                     (sent->span.high_hz - band.low_hz) / rate_hz,
+                     to_seconds(sound->start_ns - window.start_ns) * rate_hz,
+                     to_seconds(sound->end_ns - window.start_ns) * rate_hz,
+                     sound->power / transmission_share(sent, band)};
+    Random random = random_from_seed(seed_plus(seed, sent->start_ns),
+                                     emulator->stations.items[sent->source].spec.name,
+                                     (uint64_t)sent->span.low_hz);
+    Emission emission = signal_emission(&signal, &random);
+    synthesiser_add(emulator->synthesiser, &emission, &random);
+}
+
+static void add_noise(Emulator *emulator, Random *random) {
+    Span band = band_span(&emulator->scenario->band);
+    double noise[CHANNEL_LIMIT * NOISE_STEPS_A_CHANNEL];
+    unsigned steps = emulator->scenario->band.channels * NOISE_STEPS_A_CHANNEL;
+    double step_hz = span_width(band) / steps;
+    for (unsigned i = 0; i < steps; i++)
+        noise[i] = step_hz * sea_noise_density(geometry_sea(emulator->geometry),
+                                               band.low_hz + (i + 0.5) * step_hz);
+    synthesiser_add_noise(emulator->synthesiser, noise, steps, random);
+}
+
+void soundscape_render(Emulator *emulator, Station *station, Interval window, float *samples) {
+    const Band *band = &emulator->scenario->band;
+    if (!emulator->synthesiser)
+        emulator->synthesiser = synthesiser_create(window_length(band->channels));
+    Seed seed = {{0, random_bits(&station->random)}};
+    Sounds sounds = sounds_on(emulator, station, band_span(band), window);
+    EACH (sound, sounds)
+        if (sound->power >
+            NEGLIGIBLE_SNR * geometry_noise(emulator->geometry, sound->transmission->span))
+            add_sound(emulator, sound, window, seed);
+    add_noise(emulator, &station->random);
+    synthesiser_finish(emulator->synthesiser, samples);
+}

@@ -1,0 +1,67 @@
+// What strategies can do.
+#include "jammer/strategy.h"
+
+#include "lib/learning/ranking.h"
+
+// Centred on the channel, as far as the band's ends allow.
+static unsigned first_covered(const Jammer *jammer, unsigned channel) {
+    int64_t width = jammer->setup->width;
+    return later(0, earlier(channel - (width - 1) / 2, jammer->channels - width));
+}
+
+Span jammer_span(const Jammer *jammer, unsigned channel) {
+    const Band *band = jammer->actor->setup->band;
+    unsigned first = first_covered(jammer, channel);
+    return (Span){channel_span(band, first).low_hz,
+                  channel_span(band, first + jammer->setup->width - 1).high_hz};
+}
+
+void jammer_sense(Jammer *jammer) {
+    const Setup *setup = jammer->actor->setup;
+    unsigned first = first_covered(jammer, jammer->observed.channel);
+    jammer->own_reading = jammer->observed.channel - first;
+    for (unsigned k = first; k < first + jammer->setup->width; k++)
+        actor_sense(jammer->actor, channel_span(setup->band, k), jammer->turn.start_ns,
+                    setup->timing->sense_ns);
+}
+
+Transmit *jammer_emit(Jammer *jammer, Span span, Waveform waveform, Interval time, bool if_idle) {
+    const Setup *setup = jammer->actor->setup;
+    int64_t duration_ns = time.end_ns - time.start_ns;
+    double cost_j = acoustic_watts(from_db(setup->level_db)) * to_seconds(duration_ns);
+    if_idle &= !jammer->setup->continuous;
+    if (duration_ns < SHORTEST_TRANSMIT_NS || time.start_ns < jammer->emitting_until_ns ||
+        !budget_spend(&jammer->budget, cost_j, jammer->setup->energy_j,
+                      slot_at(setup->timing, time.start_ns), if_idle))
+        return NULL;
+    jammer->emitting_until_ns = time.end_ns;
+    Transmit *emission = actor_transmit(jammer->actor, span, waveform, time.start_ns, duration_ns);
+    emission->if_idle = if_idle;
+    emission->per_channel = jammer->setup->width > 1;
+    return emission;
+}
+
+bool jammer_jam(Jammer *jammer, Waveform waveform, Interval time, bool if_idle) {
+    time.start_ns = later(time.start_ns, jammer->emitting_until_ns);
+    return jammer_emit(jammer, jammer_span(jammer, jammer->observed.channel), waveform, time,
+                       if_idle);
+}
+
+int64_t jammer_frame_time_ns(const Jammer *jammer) {
+    int64_t time_ns = data_start_ns(jammer->actor->setup->timing, jammer->turn.slot) +
+                      jammer->setup->aim->frame_ns;
+    return later(time_ns, jammer->turn.burst.start_ns);
+}
+
+void jammer_forge(Jammer *jammer, Transmit *emission, const FrameHeader *header, size_t size) {
+    static const uint8_t zeros[PAYLOAD_LIMIT_BYTES];
+    frame_seal(actor_attach_data(jammer->actor, emission, size), header, zeros,
+               size - FRAME_OVERHEAD_BYTES, NULL);
+}
+
+unsigned jammer_pinned_or_following(Jammer *jammer, int64_t slot) {
+    (void)slot;
+    return jammer_is_pinned(jammer)
+               ? jammer->setup->channel
+               : ranked(jammer->last_used, jammer->channels, jammer->setup->rank);
+}
