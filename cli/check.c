@@ -1,5 +1,6 @@
 // seajam check
 #include "channel-emu/medium/geometry.h"
+#include "cli/check/margins.h"
 #include "cli/commands.h"
 #include "cli/scenarios.h"
 #include "lib/actor/codec.h"
@@ -7,7 +8,7 @@
 #include "lib/phy/frame.h"
 #include "lib/phy/grid.h"
 
-enum { MOST_LINKS = 50, MOST_INTERFERERS = 12 };
+enum { MOST_LINKS = 50 };
 
 typedef struct {
     const char *scenario;
@@ -30,6 +31,10 @@ static void print_grid(const Scenario *scenario) {
     printf("A slot is %g s: guard %g s, sense %g s, data and Ack %g s.\n",
            to_seconds(timing->slot_ns), to_seconds(timing->guard_ns), to_seconds(timing->sense_ns),
            to_seconds(timing->slot_ns - timing->guard_ns - timing->sense_ns));
+    if (timing->guard_ns < scenario->needed_guard_ns)
+        printf("The guard is set shorter than the %.3f s that sound takes here, so sensing is "
+               "stale.\n",
+               to_seconds(scenario->needed_guard_ns));
     if (scenario->endless)
         printf("The run lasts until Ctrl-C");
     else
@@ -56,34 +61,6 @@ static void print_channels(const Scenario *scenario, const ActorSpec *sender, Pa
     }
 }
 
-// At the band's centre, or at a primary's own channel.
-static void print_interferers(const Scenario *scenario, const Geometry *geometry, unsigned sender,
-                              unsigned receiver) {
-    const ActorSpec *actors = scenario->actors.items;
-    Path direct = geometry_path(geometry, sender, receiver);
-    for (unsigned i = 0, shown = 0; i < scenario->actors.count && shown < MOST_INTERFERERS; i++) {
-        const ActorSpec *other = &actors[i];
-        if (other->first_of_entry != i ||
-            (other->role != ROLE__PRIMARY && other->role != ROLE__JAMMER))
-            continue;
-        shown++;
-        double hz = span_centre(band_span(&scenario->band));
-        Path to_receiver = geometry_path(geometry, i, receiver);
-        Path to_sender = geometry_path(geometry, i, sender);
-        printf("  %s %s is %+.1f dB over the frame at %s", role_name(other->role), other->entry,
-               other->level_db - sea_loss_db(&scenario->sea, to_receiver, hz) -
-                   (actors[sender].level_db - sea_loss_db(&scenario->sea, direct, hz)),
-               actors[receiver].name);
-        if (other->role == ROLE__JAMMER)
-            printf("; the detour through it takes %.3f s",
-                   to_seconds(to_sender.delay_ns + to_receiver.delay_ns - direct.delay_ns));
-        else if (to_sender.delay_ns > scenario->timing.guard_ns)
-            printf("; it is %.3f s away, beyond the guard, so sensing is stale",
-                   to_seconds(to_sender.delay_ns));
-        puts(".");
-    }
-}
-
 // For a broadcast, the link that matters is the longest.
 static int receiver_of(const Scenario *scenario, const Geometry *geometry, unsigned sender) {
     int receiver = scenario->actors.items[sender].node.peer;
@@ -100,8 +77,8 @@ static int receiver_of(const Scenario *scenario, const Geometry *geometry, unsig
     return receiver;
 }
 
-static void print_link(const Scenario *scenario, const Geometry *geometry, unsigned sender,
-                       unsigned receiver) {
+static void print_link(const Scenario *scenario, const Geometry *geometry, const Track *tracks,
+                       unsigned sender, unsigned receiver) {
     const ActorSpec *spec = &scenario->actors.items[sender];
     Path path = geometry_path(geometry, sender, receiver);
     printf("\n%s -> %s: %.0f m, %.3f s. At %g bit/s a frame of %d B lasts %.3f s, and an Ack %.3f "
@@ -112,7 +89,7 @@ static void print_link(const Scenario *scenario, const Geometry *geometry, unsig
            to_seconds(frame_airtime_ns(spec->node.payload_bytes, spec->node.bit_rate)),
            to_seconds(frame_airtime_ns(0, spec->node.bit_rate)));
     print_channels(scenario, spec, path);
-    print_interferers(scenario, geometry, sender, receiver);
+    margins_print(scenario, tracks, sender, receiver);
 }
 
 static void print_modem_link(const Scenario *scenario, const Geometry *geometry, unsigned from,
@@ -128,24 +105,26 @@ static void print_modem_link(const Scenario *scenario, const Geometry *geometry,
 static void print_links(const Scenario *scenario) {
     const ActorSpec *actors = scenario->actors.items;
     Geometry *geometry = geometry_create(scenario);
+    Track *tracks = tracks_create(scenario, scenario->timing.slot_ns);
     unsigned links = 0;
     for (unsigned i = 0; i < scenario->actors.count; i++) {
         int receiver = actors[i].role == ROLE__NODE ? receiver_of(scenario, geometry, i) : NO_PEER;
         if (receiver >= 0 && ++links <= MOST_LINKS)
-            print_link(scenario, geometry, i, receiver);
+            print_link(scenario, geometry, tracks, i, receiver);
         for (unsigned j = 0; j < i && actors[i].role == ROLE__MODEM; j++)
             if (actors[j].role == ROLE__MODEM && ++links <= MOST_LINKS)
                 print_modem_link(scenario, geometry, j, i);
     }
     if (links > MOST_LINKS)
         printf("\n... and %u more links.\n", links - MOST_LINKS);
+    tracks_destroy(tracks, scenario->actors.count);
     geometry_destroy(geometry);
 }
 
 bool command_check(int argc, char **argv, Error *error) {
     const struct argp parser = {
         NULL, parse_option, "SCENARIO",
-        "Validates a scenario, and prints its slot timing and each link's budget at the start.",
+        "Validates a scenario, and prints its slot timing and each link's budget.",
         (const struct argp_child[]){{&settings_parser}, {0}}};
     Options options = {0};
     argp_parse(&parser, argc, argv, 0, NULL, &options);

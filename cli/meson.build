@@ -1,6 +1,7 @@
 cli_sources = files(
   'check.c', 'compose.c', 'detect.c', 'junit.c', 'keys.c', 'main.c', 'new.c', 'report.c',
   'reproduce.c', 'run.c', 'scenarios.c', 'sweep.c', 'test.c', 'train.c',
+  'check/margins.c',
   'detect/annotate.c', 'detect/print.c', 'detect/report.c', 'detect/scan.c',
   'launch/children.c', 'launch/docker.c', 'launch/image.c', 'launch/inline.c', 'launch/launch.c',
   'launch/processes.c', 'launch/provision.c', 'launch/supervisor.c', 'launch/topology.c',

@@ -2,194 +2,227 @@
 
 #include "lib/core/arena.h"
 
+#include <stdbool.h>
+
 enum {
-    LOOK_LIMIT = 32,      // in a slot; a sea that calls for more gets as many, evenly spread
-    CANDIDATE_LIMIT = 64, // places that are tried for the first window
-    SHORTEST_PART = 8,    // of a window; nothing can be made of a shorter sound
+    LOOK_LIMIT = 32,       // in a slot
+    CANDIDATE_LIMIT = 256, // places that are tried for them
+    SHORTEST_PART = 8,     // of a window; nothing can be made of a shorter sound
 };
-static const float step_db = 1.5f;
+static const float step_db = 1.5f, rise_db = 8, tolerance_db = 3;
+// How far under a louder sound the detector sees clearly, in the next channel and in any other.
+static const float neighbour_range_db = 20, band_range_db = 30;
+
+typedef struct {
+    float quietest_db, lately_quietest_db; // ever, and in the latest levels
+    int64_t done_ns;                       // stretches that began before then need no more looks
+} Channel;
+
+// A place for a window.
+typedef struct {
+    int64_t start_ns;
+    float *peaks_db; // each channel's highest level in it
+    float peak_db;
+    unsigned edges; // sounds that start or end in it
+} Candidate;
 
 // A time over which a channel's level holds.
 typedef struct {
-    int64_t since_ns;
-    float level_db, before_db;
-    bool looked_at;
-} Stretch;
-
-typedef struct {
-    Stretch now;
-    float quietest_db;
-} Channel;
-
-// A window that starts within `starts`, both ends included, shows a stretch at its best.
-typedef struct {
     unsigned channel;
-    Interval starts;
-} Wish;
+    Interval time;
+    float level_db;
+    float least_masking_db; // in the best of the candidates
+} Stretch;
 
 struct Lookout {
     unsigned channel_count;
-    int64_t window_ns, heard_until_ns;
+    int64_t window_ns;
     Channel *channels;
-    LIST(Wish) wishes;
-    LIST(int64_t) edges_ns; // of the latest levels
+    LIST(Candidate) candidates;
+    LIST(Stretch) unseen;
     LIST(Look) looks;
     Arena memory;
 };
 
 Lookout *lookout_create(unsigned channels, int64_t window_ns) {
     Lookout *lookout = NEW(Lookout);
-    *lookout = (Lookout){channels, window_ns, NEVER_NS, NEW_ARRAY(Channel, channels)};
+    *lookout = (Lookout){channels, window_ns, NEW_ARRAY(Channel, channels)};
+    for (unsigned k = 0; k < channels; k++)
+        lookout->channels[k] = (Channel){INFINITY, .done_ns = INT64_MIN};
     return lookout;
 }
 
 void lookout_destroy(Lookout *lookout) {
     free(lookout->channels);
-    free(lookout->wishes.items);
-    free(lookout->edges_ns.items);
+    free(lookout->candidates.items);
+    free(lookout->unseen.items);
     free(lookout->looks.items);
     arena_release(&lookout->memory);
     free(lookout);
 }
 
-// ---- What calls for a look ----
+// ---- Places for windows ----
 
-// A window lies within a long stretch. It holds a short one whole, and none of a louder neighbour.
-static Interval best_starts(const Stretch *stretch, int64_t end_ns, float after_db,
-                            int64_t window_ns) {
-    int64_t first_ns = stretch->since_ns, last_ns = end_ns - window_ns;
-    if (first_ns <= last_ns)
-        return (Interval){first_ns, last_ns};
-    bool louder_before = stretch->before_db > stretch->level_db,
-         louder_after = after_db > stretch->level_db;
-    if (louder_before != louder_after)
-        return louder_before ? (Interval){first_ns, first_ns} : (Interval){last_ns, last_ns};
-    int64_t margin_ns = (first_ns - last_ns) / 4;
-    return (Interval){last_ns + margin_ns, first_ns - margin_ns};
-}
-
-static void wish_for(Lookout *lookout, unsigned channel, int64_t end_ns, float after_db) {
-    Stretch *stretch = &lookout->channels[channel].now;
-    if (stretch->looked_at ||
-        stretch->level_db < lookout->channels[channel].quietest_db + step_db ||
-        end_ns - stretch->since_ns < lookout->window_ns / SHORTEST_PART)
+static void add_candidate(Lookout *lookout, Levels *const *levels, Interval time,
+                          int64_t start_ns) {
+    int64_t end_ns = start_ns + lookout->window_ns;
+    if (start_ns < time.start_ns || end_ns > time.end_ns)
         return;
-    stretch->looked_at = true;
-    *APPEND(lookout->wishes) =
-        (Wish){channel, best_starts(stretch, end_ns, after_db, lookout->window_ns)};
-}
-
-static void follow(Lookout *lookout, unsigned index, const Levels *levels, Interval time) {
-    Channel *channel = &lookout->channels[index];
-    if (time.start_ns != lookout->heard_until_ns)
-        *channel = (Channel){{time.start_ns, levels->levels_db[0]}, INFINITY};
-    for (size_t i = 0; i < levels->n_levels_db; i++)
-        channel->quietest_db = fminf(channel->quietest_db, levels->levels_db[i]);
-    for (size_t i = 0; i < levels->n_levels_db; i++) {
-        float level_db = levels->levels_db[i];
-        if (i == 0 && fabsf(level_db - channel->now.level_db) < step_db)
-            continue;
-        wish_for(lookout, index, levels->times_ns[i], level_db);
-        channel->now = (Stretch){levels->times_ns[i], level_db, channel->now.level_db};
-        *APPEND(lookout->edges_ns) = levels->times_ns[i];
+    Candidate *candidate = APPEND(lookout->candidates);
+    *candidate = (Candidate){start_ns, ARENA_ARRAY(&lookout->memory, float, lookout->channel_count),
+                             -INFINITY};
+    for (unsigned k = 0; k < lookout->channel_count; k++) {
+        float peak_db = -INFINITY;
+        for (size_t i = 0; i < levels[k]->n_times_ns && levels[k]->times_ns[i] < end_ns; i++) {
+            bool within = levels[k]->times_ns[i] > start_ns;
+            peak_db = fmaxf(within ? peak_db : -INFINITY, levels[k]->levels_db[i]);
+            candidate->edges += within;
+        }
+        candidate->peaks_db[k] = peak_db;
+        candidate->peak_db = fmaxf(candidate->peak_db, peak_db);
     }
-    // One that is still short may grow, and can wait.
-    if (time.end_ns - channel->now.since_ns >= lookout->window_ns)
-        wish_for(lookout, index, time.end_ns, 0);
 }
 
-// ---- Where to look ----
-
-static bool grants(const Wish *wish, int64_t start_ns) {
-    return wish->starts.start_ns <= start_ns && start_ns <= wish->starts.end_ns;
-}
-
-// A sound that starts or ends within a window is hard to judge.
-static int merit(const Lookout *lookout, int64_t start_ns) {
-    int merit = 0;
-    EACH (wish, lookout->wishes)
-        merit += 2 * grants(wish, start_ns);
-    EACH (edge_ns, lookout->edges_ns)
-        merit -= start_ns < *edge_ns && *edge_ns < start_ns + lookout->window_ns;
-    return merit;
-}
-
-static int64_t best_first_start(const Lookout *lookout, Interval allowed) {
-    int64_t best_ns = allowed.end_ns;
-    int best = merit(lookout, best_ns);
-    for (size_t i = 0; i < lookout->wishes.count;
-         i += 1 + lookout->wishes.count / CANDIDATE_LIMIT) {
-        Interval starts = lookout->wishes.items[i].starts;
-        for (int end = 0; end < 2; end++) {
-            int64_t start_ns = earlier(
-                later(end ? starts.end_ns : starts.start_ns, allowed.start_ns), allowed.end_ns);
-            int its = merit(lookout, start_ns);
-            best_ns = its > best ? start_ns : best_ns;
-            best = its > best ? its : best;
+// Windows begin or end where a level changes. A sea too busy for that gets them evenly spread.
+static void find_candidates(Lookout *lookout, Levels *const *levels, Interval time) {
+    int64_t room_ns = time.end_ns - lookout->window_ns - time.start_ns;
+    size_t edges = 0;
+    for (unsigned k = 0; k < lookout->channel_count; k++)
+        edges += levels[k]->n_times_ns - 1;
+    int64_t spread = 2 * edges > CANDIDATE_LIMIT ? CANDIDATE_LIMIT : 1;
+    for (int64_t i = 0; i < spread; i++)
+        add_candidate(lookout, levels, time, time.start_ns + room_ns - room_ns / spread * i);
+    for (unsigned k = 0; k < lookout->channel_count && spread == 1; k++) {
+        for (size_t i = 1; i < levels[k]->n_times_ns; i++) {
+            add_candidate(lookout, levels, time, levels[k]->times_ns[i]);
+            add_candidate(lookout, levels, time, levels[k]->times_ns[i] - lookout->window_ns);
         }
     }
-    return best_ns;
 }
 
-static int compare_wishes(const void *left, const void *right) {
-    const Wish *a = left, *b = right;
-    return a->starts.end_ns != b->starts.end_ns ? (a->starts.end_ns < b->starts.end_ns ? -1 : 1)
-                                                : (int)a->channel - (int)b->channel;
+static float neighbours_db(const Lookout *lookout, const Candidate *candidate, unsigned k) {
+    return fmaxf(k > 0 ? candidate->peaks_db[k - 1] : -INFINITY,
+                 k + 1 < lookout->channel_count ? candidate->peaks_db[k + 1] : -INFINITY);
 }
 
-static void add_channel(Look *look, unsigned channel) {
-    EACH (known, look->channels)
-        if (*known == channel)
-            return;
-    look->channels.items[look->channels.count++] = channel;
+// By how much other sound hides the stretch there; infinite if the window holds too little of it.
+static float masking_db(const Lookout *lookout, const Candidate *candidate,
+                        const Stretch *stretch) {
+    int64_t most_ns = earlier(lookout->window_ns, stretch->time.end_ns - stretch->time.start_ns);
+    int64_t held_ns = earlier(stretch->time.end_ns, candidate->start_ns + lookout->window_ns) -
+                      later(stretch->time.start_ns, candidate->start_ns);
+    if (10 * held_ns < 9 * most_ns)
+        return INFINITY;
+    float others_db =
+        fmaxf(neighbours_db(lookout, candidate, stretch->channel) - neighbour_range_db,
+              candidate->peak_db - band_range_db);
+    return fmaxf(0, fmaxf(others_db, candidate->peaks_db[stretch->channel]) - stretch->level_db);
 }
 
-static Look *add_look(Lookout *lookout, int64_t start_ns) {
-    Look *look = APPEND(lookout->looks);
-    *look = (Look){start_ns, {ARENA_ARRAY(&lookout->memory, uint32_t, lookout->channel_count)}};
-    return look;
+// ---- What calls for a look ----
+
+static void note_stretch(Lookout *lookout, Stretch stretch, Interval time) {
+    Channel *channel = &lookout->channels[stretch.channel];
+    int64_t length_ns = stretch.time.end_ns - stretch.time.start_ns;
+    if (stretch.time.start_ns < channel->done_ns ||
+        stretch.level_db < channel->quietest_db + step_db ||
+        length_ns < lookout->window_ns / SHORTEST_PART)
+        return;
+    stretch.least_masking_db = INFINITY;
+    EACH (candidate, lookout->candidates)
+        stretch.least_masking_db =
+            fminf(stretch.least_masking_db, masking_db(lookout, candidate, &stretch));
+    // One that goes on may show better in the next slot, when only a window of it is left to see.
+    bool goes_on = stretch.time.end_ns == time.end_ns;
+    bool can_wait = goes_on && stretch.time.start_ns > time.end_ns - lookout->window_ns;
+    bool is_clear = stretch.least_masking_db < tolerance_db && 2 * length_ns >= lookout->window_ns;
+    if (can_wait && !is_clear)
+        return;
+    if (!goes_on || is_clear || stretch.time.start_ns == time.start_ns)
+        channel->done_ns = stretch.time.end_ns;
+    *APPEND(lookout->unseen) = stretch;
 }
 
-// The fewest windows that grant every wish that can be granted by now.
-static void add_looks(Lookout *lookout, int64_t latest_ns) {
-    if (lookout->wishes.count)
-        qsort(lookout->wishes.items, lookout->wishes.count, sizeof(Wish), compare_wishes);
-    Look *look = NULL;
-    EACH (wish, lookout->wishes) {
-        if (wish->starts.start_ns > latest_ns || lookout->looks.count > LOOK_LIMIT)
+static void follow(Lookout *lookout, unsigned k, const Levels *levels, Interval time) {
+    Channel *channel = &lookout->channels[k];
+    channel->lately_quietest_db = INFINITY;
+    for (size_t i = 0; i < levels->n_levels_db; i++)
+        channel->lately_quietest_db = fminf(channel->lately_quietest_db, levels->levels_db[i]);
+    channel->quietest_db = fminf(channel->quietest_db, channel->lately_quietest_db);
+    for (size_t i = 0; i < levels->n_times_ns; i++) {
+        int64_t end_ns = i + 1 < levels->n_times_ns ? levels->times_ns[i + 1] : time.end_ns;
+        note_stretch(lookout, (Stretch){k, {levels->times_ns[i], end_ns}, levels->levels_db[i]},
+                     time);
+    }
+}
+
+// ---- Choosing ----
+
+static bool shows(const Lookout *lookout, const Candidate *candidate, const Stretch *stretch) {
+    return masking_db(lookout, candidate, stretch) < stretch->least_masking_db + tolerance_db;
+}
+
+// It shows the most that is unseen; of equals, the quietest, and then the one with fewest edges.
+// NULL if none shows anything, unless any will do.
+static const Candidate *best_candidate(const Lookout *lookout, int64_t earliest_ns, bool any) {
+    const Candidate *best = NULL;
+    double best_merit = any ? -INFINITY : 0;
+    EACH (candidate, lookout->candidates) {
+        double merit = -1e-3 * (roundf(candidate->peak_db / 10) + 1e-3 * candidate->edges) - 0.5;
+        EACH (stretch, lookout->unseen)
+            merit += shows(lookout, candidate, stretch);
+        if (candidate->start_ns >= earliest_ns && merit > best_merit) {
+            best = candidate;
+            best_merit = merit;
+        }
+    }
+    return best;
+}
+
+static bool is_drowned(const Lookout *lookout, const Candidate *candidate, unsigned k) {
+    float level_db = candidate->peaks_db[k];
+    return level_db < lookout->channels[k].quietest_db + step_db &&
+           neighbours_db(lookout, candidate, k) > level_db + band_range_db;
+}
+
+static bool has_risen(const Lookout *lookout, const Candidate *candidate, const Stretch *stretch) {
+    return stretch->level_db > lookout->channels[stretch->channel].lately_quietest_db + rise_db &&
+           stretch->level_db > candidate->peak_db - neighbour_range_db &&
+           10 * (stretch->time.end_ns - stretch->time.start_ns) >= 9 * lookout->window_ns;
+}
+
+static void add_look(Lookout *lookout, const Candidate *candidate) {
+    unsigned count = lookout->channel_count;
+    Look look = {candidate->start_ns,
+                 {ARENA_ARRAY(&lookout->memory, uint32_t, count)},
+                 ARENA_ARRAY(&lookout->memory, Hint, count)};
+    for (unsigned k = 0; k < count; k++)
+        look.hints[k] = is_drowned(lookout, candidate, k) ? HINT_DROWNED : HINT_NONE;
+    EACH (stretch, lookout->unseen) {
+        if (!shows(lookout, candidate, stretch))
             continue;
-        if (!look || !grants(wish, look->start_ns))
-            look = add_look(lookout, earlier(wish->starts.end_ns, latest_ns));
-        add_channel(look, wish->channel);
+        if (has_risen(lookout, candidate, stretch))
+            look.hints[stretch->channel] = HINT_RISEN;
+        bool listed =
+            look.channels.count && look.channels.items[look.channels.count - 1] == stretch->channel;
+        if (lookout->looks.count && !listed)
+            look.channels.items[look.channels.count++] = stretch->channel;
     }
-}
-
-static void spread_looks(Lookout *lookout, Interval starts) {
-    lookout->looks.count = 1;
-    for (int i = 1; i < LOOK_LIMIT; i++) {
-        Look *look = add_look(lookout, starts.start_ns + (starts.end_ns - starts.start_ns) * i /
-                                                             (LOOK_LIMIT - 1));
-        for (unsigned k = 0; k < lookout->channel_count; k++)
-            look->channels.items[look->channels.count++] = k;
-    }
+    KEEP_IF(stretch, lookout->unseen, !shows(lookout, candidate, stretch));
+    *APPEND(lookout->looks) = look;
 }
 
 Looks lookout_plan(Lookout *lookout, Levels *const *levels, Interval time, int64_t earliest_ns) {
-    if (time.start_ns != lookout->heard_until_ns)
-        lookout->wishes.count = 0;
-    lookout->edges_ns.count = lookout->looks.count = 0;
+    lookout->candidates.count = lookout->unseen.count = lookout->looks.count = 0;
     arena_reset(&lookout->memory);
+    find_candidates(lookout, levels, time);
     for (unsigned k = 0; k < lookout->channel_count; k++)
         follow(lookout, k, levels[k], time);
-    lookout->heard_until_ns = time.end_ns;
 
-    int64_t latest_ns = time.end_ns - lookout->window_ns;
-    int64_t first_ns = best_first_start(lookout, (Interval){earliest_ns, latest_ns});
-    add_look(lookout, first_ns);
-    KEEP_IF(wish, lookout->wishes, !grants(wish, first_ns));
-    add_looks(lookout, latest_ns);
-    if (lookout->looks.count > LOOK_LIMIT)
-        spread_looks(lookout, (Interval){time.start_ns - lookout->window_ns, latest_ns});
-    KEEP_IF(wish, lookout->wishes, wish->starts.start_ns > latest_ns);
+    const Candidate *next =
+        best_candidate(lookout, earlier(earliest_ns, time.end_ns - lookout->window_ns), true);
+    for (; next && lookout->looks.count < LOOK_LIMIT;
+         next = best_candidate(lookout, INT64_MIN, false))
+        add_look(lookout, next);
     return (Looks){lookout->looks.items, lookout->looks.count};
 }

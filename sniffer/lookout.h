@@ -1,18 +1,24 @@
-// Decides when to take windows. It follows each channel's level, and asks for one look at every
-// new stretch of steady sound, whenever that came and whoever made it.
+// Decides when to take windows. It follows each channel's level, and asks for the clearest look
+// that can be had at every new stretch of steady sound, whenever that came and whoever made it.
 #pragma once
 
 #include "lib/core/clock.h"
 #include "lib/core/memory.h"
 #include "proto/seajam.pb-c.h"
 
-#include <stdbool.h>
-
 typedef struct Lookout Lookout;
+
+// What the levels alone say of a channel in a window.
+typedef enum {
+    HINT_NONE,
+    HINT_RISEN,   // it is plainly louder than it has just been, so it is not empty
+    HINT_DROWNED, // it is at its quietest, and shows only the skirts of a loud neighbour
+} Hint;
 
 typedef struct {
     int64_t start_ns;
     SLICE(uint32_t) channels; // those that it is taken for; none for the first, which is for all
+    Hint *hints;              // for each channel
 } Look;
 
 typedef SLICE(const Look) Looks;
@@ -20,7 +26,7 @@ typedef SLICE(const Look) Looks;
 Lookout *lookout_create(unsigned channels, int64_t window_ns);
 void lookout_destroy(Lookout *lookout);
 
-// Takes the levels over a time, one for each channel, and gives at least one window that has ended
-// by the end of it. The first starts at `earliest_ns` or later, if there is room. They are valid
-// until the next call.
+// Takes each channel's levels over a time, which should begin a window before the last one ended,
+// and gives one or more windows within it. The first starts at `earliest_ns` or later, if there is
+// room. They are valid until the next call.
 Looks lookout_plan(Lookout *lookout, Levels *const *levels, Interval time, int64_t earliest_ns);

@@ -69,8 +69,9 @@ static void ask_for_levels(Sniffer *sniffer, int64_t now_ns) {
     int64_t spare_ns = earlier(10 * MILLISECOND_NS, traffic_duration_ns(timing) / 4);
     sniffer->slot = later(0, slot_at(timing, now_ns + spare_ns));
     int64_t end_ns = slot_start_ns(timing, sniffer->slot + 1) - spare_ns;
-    sniffer->meter.start_ns = end_ns - timing->slot_ns;
-    sniffer->meter.duration_ns = timing->slot_ns;
+    sniffer->meter.duration_ns =
+        timing->slot_ns + window_duration_ns(sniffer->actor->setup->band, sniffer->sample.length);
+    sniffer->meter.start_ns = end_ns - sniffer->meter.duration_ns;
     sniffer->actor->plan.meter = &sniffer->meter;
 }
 
@@ -90,12 +91,24 @@ static void ask_for_window(Sniffer *sniffer) {
     sniffer->actor->plan.sample = &sniffer->sample;
 }
 
+// The detector goes by a sound's shape alone. So it takes noise that fills the band for the water,
+// and the skirts of a loud frame for a jammer's noise.
+static void heed_hints(const Look *look, Verdicts *window) {
+    for (size_t k = 0; k < window->n_channels; k++) {
+        if (look->hints[k] == HINT_RISEN && window->channels[k] == VERDICT__EMPTY)
+            window->channels[k] = VERDICT__JAMMED;
+        if (look->hints[k] == HINT_DROWNED)
+            window->channels[k] = VERDICT__EMPTY;
+    }
+}
+
 // The first window's verdicts stand, unless a later one finds a jammer.
 static void judge(Sniffer *sniffer, const Wake *wake) {
     const Look *look = sniffer->looks.items++;
     Verdicts *slot = &sniffer->verdicts, *window = look->channels.count ? &sniffer->latest : slot;
     detector_classify(sniffer->detector, wake->samples, sniffer->sample.indices, wake->n_samples,
                       window->channels, window->confidences);
+    heed_hints(look, window);
     EACH (k, look->channels) {
         if (verdict_is_illicit(window->channels[*k]) && !verdict_is_illicit(slot->channels[*k])) {
             slot->channels[*k] = window->channels[*k];

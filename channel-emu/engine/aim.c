@@ -41,7 +41,7 @@ static double ratio_on(const Search *search, const Station *sender, const Statio
     double ratio = 0;
     for (unsigned k = 0; k < band->channels; k++) {
         double frame = power_at(emulator, sender, receiver, k);
-        double noise = geometry_noise(emulator->geometry, channel_span(band, k));
+        double noise = geometry_channel_noise(emulator->geometry, k);
         if (frame * band->channel_hz < noise * sender->spec.node.bit_rate)
             continue;
         ratio = fmax(ratio, power_at(emulator, search->jammer, receiver, k) / frame);

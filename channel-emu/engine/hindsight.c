@@ -48,17 +48,20 @@ void hindsight_score(Emulator *emulator, const Station *sender) {
         return;
 
     double frame_power = from_db(sender->spec.level_db), ack_power = from_db(peer->spec.level_db);
+    double time_bandwidth = to_seconds(timing->sense_ns) * scenario->band.channel_hz;
     Flight flight = {.transmission.waveform = node->modulation, .bit_rate = node->bit_rate};
     for (unsigned k = 0; k < scenario->band.channels; k++) {
         Span span = flight.transmission.span = channel_span(&scenario->band, k);
         if (!span_within(span, emulator->tunings[peer->index]))
             continue;
-        flight.noise = geometry_noise(emulator->geometry, span);
+        flight.noise = geometry_channel_noise(emulator->geometry, k);
         double chance = arrival_chance(emulator, &flight, sender, peer, frame_power, frame);
         if (chance > 0)
             chance *= arrival_chance(emulator, &flight, peer, sender, ack_power, ack);
         if (chance > 0 && sender->has_sensed)
-            chance *= 1 - sensing_chance(emulator, sender, span, window, &(double){0});
+            chance *= 1 - busy_chance(&sender->spec.sensing, k,
+                                      sensed_power(emulator, sender, span, window) / flight.noise,
+                                      time_bandwidth);
         score(&emulator->board, emulator->slot, sender->index, FIXED_CHANNEL_ACKS + k, chance);
     }
 }

@@ -21,11 +21,12 @@ typedef struct {
 } Case;
 
 static int64_t longest_ns(const Case *c) {
-    // One that never pauses must now and then go on for longer, to get back in step.
-    int64_t slots_ns = (c->role == ROLE__JAMMER || c->role == ROLE__SNIFFER ? 2 : 1) *
-                       c->emulator->scenario->timing.slot_ns;
+    // A jammer that never pauses must now and then go on for longer, to get back in step.
+    int64_t slots_ns = (c->role == ROLE__JAMMER ? 2 : 1) * c->emulator->scenario->timing.slot_ns;
     if (c->role == ROLE__PRIMARY)
         return end_of_time_ns;
+    if (c->role == ROLE__SNIFFER)
+        return slots_ns + c->emulator->window_ns;
     if (c->role == ROLE__NODE) // the slot makes no room for a frame that nobody hears
         slots_ns = later(slots_ns, frame_airtime_ns(c->station->spec.node.payload_bytes,
                                                     c->station->spec.node.bit_rate));

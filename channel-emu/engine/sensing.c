@@ -12,7 +12,7 @@ double busy_chance(const Sensing *sensing, unsigned channel, double snr, double 
     return snr > 1 ? 1 - for_channel(sensing->miss, channel) : false_alarm;
 }
 
-static double mean_power(Emulator *emulator, const Station *station, Span span, Interval window) {
+double sensed_power(Emulator *emulator, const Station *station, Span span, Interval window) {
     Sounds sounds =
         water_sounds(emulator->water, station->index, span, window.start_ns, window.end_ns);
     double energy = 0;
@@ -21,14 +21,4 @@ static double mean_power(Emulator *emulator, const Station *station, Span span, 
         if (station->spec.role != ROLE__JAMMER || sound->transmission->role == ROLE__PRIMARY)
             energy += sound->power * (double)sound_overlap_ns(sound, window);
     return energy / (double)(window.end_ns - window.start_ns);
-}
-
-double sensing_chance(Emulator *emulator, const Station *station, Span span, Interval window,
-                      double *power) {
-    double sound = mean_power(emulator, station, span, window);
-    double noise = geometry_noise(emulator->geometry, span);
-    int channel = channel_of(&emulator->scenario->band, span);
-    *power = sound + noise;
-    return busy_chance(&station->spec.sensing, channel < 0 ? 0 : channel, sound / noise,
-                       to_seconds(window.end_ns - window.start_ns) * span_width(span));
 }

@@ -228,10 +228,8 @@ void transceiver_transmit(Emulator *emulator, Station *station);
 // sensing.c
 // The chance that a window with this signal-to-noise ratio reads busy.
 double busy_chance(const Sensing *sensing, unsigned channel, double snr, double time_bandwidth);
-// The chance that the station reads busy there and then. `power` is set to that of all sound and
-// noise.
-double sensing_chance(Emulator *emulator, const Station *station, Span span, Interval window,
-                      double *power);
+// The mean power of the sound that the station's sensing takes in, without the noise.
+double sensed_power(Emulator *emulator, const Station *station, Span span, Interval window);
 
 // receiver.c: receiving.
 void receiver_tune(Emulator *emulator, Station *station, Span span, WakeOn wake_on);

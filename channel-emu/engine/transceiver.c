@@ -113,12 +113,17 @@ void transceiver_sense(Emulator *emulator, Station *station) {
     schedule_sense(emulator, station);
     if (!is_on(station))
         return;
-    double power, chance = sensing_chance(emulator, station, order->span,
-                                          (Interval){order->start_ns, order->end_ns}, &power);
+    double power =
+        sensed_power(emulator, station, order->span, (Interval){order->start_ns, order->end_ns});
+    double noise = geometry_noise(emulator->geometry, order->span);
+    int channel = channel_of(&emulator->scenario->band, order->span);
+    double chance =
+        busy_chance(&station->spec.sensing, channel < 0 ? 0 : channel, power / noise,
+                    to_seconds(order->end_ns - order->start_ns) * span_width(order->span));
     bool deafened = station->sending.end_ns > order->start_ns && station->spec.role != ROLE__JAMMER;
     bool busy = random_chance(&station->random, chance) || deafened;
     note_reading(emulator, station, order->span, busy);
-    inbox_reading(station, busy, order->measure ? to_db(power) : 0);
+    inbox_reading(station, busy, order->measure ? to_db(power + noise) : 0);
 }
 
 static bool is_on_primary(Emulator *emulator, const Station *sender, const Flight *flight) {

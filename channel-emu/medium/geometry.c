@@ -29,6 +29,7 @@ struct Geometry {
     uint32_t epoch; // counts the changes; a cached coupling from another epoch is stale
     CachedCoupling *couplings;
     unsigned coupling_bits;
+    double channel_noise[CHANNEL_LIMIT];  // 0 until it is asked for
     CachedNoise noise[CHANNEL_LIMIT + 1]; // one for each channel, and one for outside the band
 };
 
@@ -59,8 +60,11 @@ void geometry_destroy(Geometry *geometry) {
 }
 
 static void apply(Geometry *geometry, const Step *step) {
+    if (!seas_are_equal(&geometry->sea, &step->sea)) {
+        memset(geometry->noise, 0, sizeof geometry->noise);
+        memset(geometry->channel_noise, 0, sizeof geometry->channel_noise);
+    }
     geometry->sea = step->sea;
-    memset(geometry->noise, 0, sizeof geometry->noise);
     EACH (change, step->changes)
         mover_apply(&geometry->movers[change->actor], change);
 }
@@ -124,6 +128,13 @@ Coupling geometry_coupling(Geometry *geometry, unsigned from, unsigned to, doubl
             pair, geometry->epoch, frequency_hz,
             geometry_coupling_from(geometry, geometry->movers[from].at, from, to, frequency_hz)};
     return cached->coupling;
+}
+
+double geometry_channel_noise(Geometry *geometry, unsigned channel) {
+    double *power = &geometry->channel_noise[channel];
+    if (!*power)
+        *power = sea_noise_power(&geometry->sea, channel_span(&geometry->scenario->band, channel));
+    return *power;
 }
 
 double geometry_noise(Geometry *geometry, Span span) {

@@ -29,6 +29,7 @@ Path geometry_path(const Geometry *geometry, unsigned from, unsigned to);
 Coupling geometry_coupling_from(const Geometry *geometry, Position origin, unsigned from,
                                 unsigned to, double frequency_hz);
 
-// These two remember their results until something changes.
+// These remember their results until something changes.
 Coupling geometry_coupling(Geometry *geometry, unsigned from, unsigned to, double frequency_hz);
+double geometry_channel_noise(Geometry *geometry, unsigned channel);
 double geometry_noise(Geometry *geometry, Span span);

@@ -1,7 +1,8 @@
 # A reactive jammer emits only once it hears a frame begin, so no policy can dodge it. But sound is
 # slow: its noise reaches the buoy late by the detour through it. A frame lasts 0.372 s, or 558 m.
-# The detour is first 61 m, and from slot 500, when the jammer has moved, 744 m.
-title: A reactive jammer, first near the path and then too far from it
+# The detour is first 61 m. From slot 300 it is 744 m: the frame arrives, but the burst meets the
+# Ack. From slot 600 it is 1,132 m, and both get through.
+title: A reactive jammer, first near the path and then ever farther from it
 slots: 1000
 
 nodes:
@@ -12,8 +13,10 @@ jammers:
   intruder: {at: [150, 100, 50], strategy: reactive, level: 185 dB}
 
 script:
-  - {slot: 500, set: {jammers.intruder.at: [150, 500, 50]}}
+  - {slot: 300, set: {jammers.intruder.at: [150, 500, 50]}}
+  - {slot: 600, set: {jammers.intruder.at: [150, 700, 50]}}
 
 expect:
-  - {metric: nodes.auv.jam_probability, slots: [0, 500], min: 1}
-  - {metric: nodes.auv.jam_probability, slots: [500, 1000], max: 0}
+  - {metric: nodes.auv.jam_probability, slots: [0, 600], min: 1}
+  - {metric: nodes.auv.lost.jammer, slots: [300, 600], max: 0}
+  - {metric: nodes.auv.jam_probability, slots: [600, 1000], max: 0}

@@ -22,13 +22,20 @@ static float root_raised_cosine(double t, double rolloff) {
 // Row p weighs the symbols around a time p / PULSE_PHASES of a symbol after the middle one.
 typedef float Pulse[PULSE_PHASES + 1][PULSE_SYMBOLS];
 
-static void shape_pulse(Pulse pulse, double rolloff) {
+// Valid until the next call. Most sounds share one roll-off, so it keeps the latest.
+static Pulse *shaped_pulse(double rolloff) {
+    static _Thread_local Pulse pulse;
+    static _Thread_local double shaped_for = -1;
+    if (rolloff == shaped_for)
+        return &pulse;
+    shaped_for = rolloff;
     for (int phase = 0; phase <= PULSE_PHASES; phase++) {
         for (int tap = 0; tap < PULSE_SYMBOLS; tap++) {
             double t = (double)phase / PULSE_PHASES + PULSE_SYMBOLS / 2.0 - 1 - tap;
             pulse[phase][tap] = rolloff > 0 ? root_raised_cosine(t, rolloff) : t >= -0.5 && t < 0.5;
         }
     }
+    return &pulse;
 }
 
 static inline float interpolate(Pulse pulse, const float *symbols, double time) {
@@ -56,8 +63,7 @@ static void repeat_pattern(const Emission *emission, float *symbols, size_t coun
 }
 
 VECTORISED static void draw_psk(const Emission *emission, Grid grid, Fft *fft, Random *random) {
-    Pulse pulse;
-    shape_pulse(pulse, emission->rolloff);
+    Pulse *pulse = shaped_pulse(emission->rolloff);
     bool quadrature = emission->form == FORM_QPSK;
     double step = emission->rate * grid.step, timing = random_uniform(random);
     size_t count = (size_t)(step * fft->length) + PULSE_SYMBOLS + 2;
@@ -69,8 +75,8 @@ VECTORISED static void draw_psk(const Emission *emission, Grid grid, Fft *fft, R
     for (size_t i = 0; i < fft->length; i++) {
         double time = timing + i * step;
         fft->samples[i] =
-            __builtin_complex(interpolate(pulse, symbols, time),
-                              quadrature ? interpolate(pulse, symbols + count, time) : 0.0f);
+            __builtin_complex(interpolate(*pulse, symbols, time),
+                              quadrature ? interpolate(*pulse, symbols + count, time) : 0.0f);
     }
     free(symbols);
 }
@@ -131,7 +137,11 @@ VECTORISED static void modulate(const Emission *emission, Grid grid, Fft *fft, R
                              : 0;
     float depth = emission->fading_depth;
     Complex *restrict samples = fft->samples;
-    for (int i = 0, count = fft->length; i < count; i++) {
+    bool is_steady = !swing_turns && !depth && !emission->glide;
+    for (int i = 0, count = is_steady ? fft->length : 0; i < count; i++)
+        samples[i] = times(samples[i], phasor(phase + (emission->centre - grid.centre) *
+                                                          ((i - middle) * grid.step)));
+    for (int i = 0, count = is_steady ? 0 : fft->length; i < count; i++) {
         double t = (i - middle) * grid.step;
         double turns = phase + (emission->centre - grid.centre + emission->glide * t / 2) * t +
                        swing_turns * crealf(phasor(swing + emission->vibrato_rate * t));

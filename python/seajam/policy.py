@@ -34,6 +34,7 @@ class _Link:
     attempt: _Attempt | None = None
     next_slot: int = 0
     payload_id: int | None = None  # of the payload that awaits its Ack
+    sending_until_ns: int = 0
     acking_until_ns: int = 0
     newest_slots: dict[int, int] = field(default_factory=dict)  # by sender, against replays
 
@@ -80,6 +81,7 @@ class Policy(Actor):
         data = frame.seal(header, bytes(node.payload_bytes), node.frame_key)
         start_ns, duration_ns = self.data_start_ns(slot), frame.airtime_ns(len(data), node.bit_rate)
         self.transmit(self.span(channel), node.modulation, start_ns, duration_ns, data, True)
+        link.sending_until_ns = start_ns + duration_ns
 
     def __hears_all_channels(self) -> bool:
         node = self.setup.node
@@ -110,7 +112,8 @@ class Policy(Actor):
             channel = self.choose(slot) if self.now_ns <= self.sense_start_ns(slot) else None
             if channel is not None:
                 self.attempt(slot, channel)
-            link.next_slot = slot + 1
+            # The slot makes no room for a frame that nobody hears.
+            link.next_slot = max(slot, self.slot_at(link.sending_until_ns - 1)) + 1
         if self.now_ns < last_ns:
             self.plan.wake_ns = min(self.slot_start_ns(link.next_slot), last_ns)
 

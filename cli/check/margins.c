@@ -1,0 +1,141 @@
+#include "cli/check/margins.h"
+
+#include "lib/actor/codec.h"
+#include "lib/phy/grid.h"
+
+enum { MOST_INTERFERERS = 12, SAMPLED_SLOTS = 2000 };
+enum { SENDER, RECEIVER, OTHER, PARTIES };
+
+typedef struct {
+    const Scenario *scenario;
+    unsigned actors[PARTIES];
+    Position at[PARTIES];
+    double levels_db[PARTIES];
+    Sea sea;
+    double hz;
+} Scene;
+
+typedef struct {
+    double least_db, most_db;
+} Spread;
+
+static Path path_between(const Scene *scene, int from, int to) {
+    return scenario_path(scene->scenario, &scene->sea, scene->actors[from], scene->actors[to],
+                         distance_m(scene->at[from], scene->at[to]));
+}
+
+static double heard_db(const Scene *scene, int from, int to) {
+    return scene->levels_db[from] -
+           sea_loss_db(&scene->sea, path_between(scene, from, to), scene->hz);
+}
+
+// Over what the link's other end sends.
+static double margin_db(const Scene *scene, int end) {
+    return heard_db(scene, OTHER, end) - heard_db(scene, end == SENDER ? RECEIVER : SENDER, end);
+}
+
+// On the other's own channel, if it has one, and else at the band's centre.
+static Scene first_scene(const Scenario *scenario, const unsigned actors[PARTIES]) {
+    Scene scene = {scenario, .sea = scenario->sea};
+    for (int i = 0; i < PARTIES; i++) {
+        scene.actors[i] = actors[i];
+        scene.at[i] = scenario->actors.items[actors[i]].at;
+        scene.levels_db[i] = scenario->actors.items[actors[i]].level_db;
+    }
+    const ActorSpec *other = &scenario->actors.items[actors[OTHER]];
+    bool is_jammer = other->role == ROLE__JAMMER;
+    int64_t channel = is_jammer                     ? other->jammer.channel
+                      : other->name == other->entry ? other->primary.channel
+                                                    : UNSET;
+    scene.hz = span_centre(channel == UNSET ? band_span(&scenario->band)
+                                            : channel_span(&scenario->band, channel));
+    if (is_jammer)
+        scene.levels_db[OTHER] -= to_db((double)other->jammer.width);
+    return scene;
+}
+
+static void add_slot(Scene scene, const Track *tracks, double slot, Spread spreads[2]) {
+    const Scenario *scenario = scene.scenario;
+    for (int i = 0; i < PARTIES; i++) {
+        const Leg *leg = track_leg(&tracks[scene.actors[i]], slot);
+        if (!leg)
+            return;
+        scene.at[i] = leg_position(leg, slot);
+        scene.levels_db[i] += leg->level_db - scenario->actors.items[scene.actors[i]].level_db;
+    }
+    EACH (step, scenario->script)
+        if ((double)step->slot <= slot)
+            scene.sea = step->sea;
+    for (int end = SENDER; end <= RECEIVER; end++)
+        spreads[end] = (Spread){fmin(spreads[end].least_db, margin_db(&scene, end)),
+                                fmax(spreads[end].most_db, margin_db(&scene, end))};
+}
+
+// It samples each leg of the three tracks, so that no short visit is passed over.
+static void find_spreads(const Scene *scene, const Track *tracks, Spread spreads[2]) {
+    spreads[SENDER] = spreads[RECEIVER] = (Spread){INFINITY, -INFINITY};
+    for (int i = 0; i < PARTIES; i++) {
+        const Track *track = &tracks[scene->actors[i]];
+        EACH (leg, *track) {
+            size_t steps =
+                distance_m(leg->from, leg->to) > 0 ? 1 + SAMPLED_SLOTS / track->count : 1;
+            for (size_t step = 0; step <= steps; step++)
+                add_slot(*scene, tracks,
+                         round(leg->from_slot +
+                               (leg->to_slot - leg->from_slot) * (double)step / (double)steps),
+                         spreads);
+        }
+    }
+}
+
+static void print_run(const Scene *scene, const Track *tracks, bool has_acks) {
+    const ActorSpec *actors = scene->scenario->actors.items;
+    Spread spreads[2];
+    find_spreads(scene, tracks, spreads);
+    if (spreads[SENDER].least_db > spreads[SENDER].most_db) {
+        puts("    It is never active while the link is.");
+        return;
+    }
+    for (int end = RECEIVER; end >= (has_acks ? SENDER : RECEIVER); end--) {
+        double first_db = margin_db(scene, end);
+        if (fmax(spreads[end].most_db - first_db, first_db - spreads[end].least_db) >= 0.05)
+            printf("    In the run it is from %+.1f to %+.1f dB at %s.\n", spreads[end].least_db,
+                   spreads[end].most_db, actors[scene->actors[end]].name);
+    }
+}
+
+static void print_interferer(const Scene *scene, const Track *tracks) {
+    const ActorSpec *actors = scene->scenario->actors.items;
+    const ActorSpec *sender = &actors[scene->actors[SENDER]],
+                    *other = &actors[scene->actors[OTHER]];
+    bool has_acks = sender->node.peer != EVERY_NODE;
+    printf("  %s %s is %+.1f dB over the frame at %s", role_name(other->role), other->entry,
+           margin_db(scene, RECEIVER), actors[scene->actors[RECEIVER]].name);
+    if (has_acks)
+        printf(" and %+.1f dB over the Ack at %s", margin_db(scene, SENDER), sender->name);
+    printf(", at %g kHz", scene->hz / 1000);
+    if (other->role == ROLE__JAMMER)
+        printf("; the detour through it takes %.3f s",
+               to_seconds(path_between(scene, SENDER, OTHER).delay_ns +
+                          path_between(scene, OTHER, RECEIVER).delay_ns -
+                          path_between(scene, SENDER, RECEIVER).delay_ns));
+    puts(".");
+    print_run(scene, tracks, has_acks);
+}
+
+void margins_print(const Scenario *scenario, const Track *tracks, unsigned sender,
+                   unsigned receiver) {
+    unsigned shown = 0;
+    static const Role roles[] = {ROLE__JAMMER, ROLE__PRIMARY};
+    for (size_t r = 0; r < COUNT(roles); r++) {
+        for (unsigned i = 0; i < scenario->actors.count; i++) {
+            const ActorSpec *other = &scenario->actors.items[i];
+            if (other->role != roles[r] || other->first_of_entry != i || ++shown > MOST_INTERFERERS)
+                continue;
+            Scene scene = first_scene(scenario, (unsigned[]){sender, receiver, i});
+            print_interferer(&scene, tracks);
+        }
+    }
+    if (shown > MOST_INTERFERERS)
+        printf("  ... and %u more jammers and primaries.\n", shown - MOST_INTERFERERS);
+}
