@@ -18,8 +18,7 @@ static const Spelling *const spellings[] = {
     [UNIT_SHARE] = (const Spelling[]){{"", 1}, {"%", 0.01L}, {0}},
     [UNIT_HZ] = (const Spelling[]){{"Hz", 1}, {"kHz", 1e3}, {0}},
     [UNIT_SECOND] =
-        (const Spelling[]){
-            {"s", 1}, {"ms", 1e-3L}, {"us", 1e-6L}, {"µs", 1e-6L}, {"min", 60}, {"h", 3600}, {0}},
+        (const Spelling[]){{"s", 1}, {"ms", 1e-3L}, {"us", 1e-6L}, {"min", 60}, {"h", 3600}, {0}},
     [UNIT_METRE] = (const Spelling[]){{"m", 1}, {"km", 1e3}, {0}},
     [UNIT_METRE_PER_SECOND] = (const Spelling[]){{"m/s", 1},
                                                  {"km/s", 1e3},
@@ -28,6 +27,7 @@ static const Spelling *const spellings[] = {
                                                  {"knots", 1852 / 3600.0L},
                                                  {0}},
     [UNIT_DB] = (const Spelling[]){{"dB", 1}, {0}},
+    [UNIT_SOURCE_LEVEL] = (const Spelling[]){{"dB", 1}, {0}},
     [UNIT_BYTE] = (const Spelling[]){{"B", 1}, {"bytes", 1}, {"kB", 1e3}, {"KiB", 1024}, {0}},
     [UNIT_BIT_PER_SECOND] =
         (const Spelling[]){{"bit/s", 1}, {"bps", 1}, {"kbit/s", 1e3}, {"kbps", 1e3}, {0}},
@@ -65,7 +65,64 @@ static const char *scan_number(const char *text, long double *number) {
     return length && !*end ? skip_spaces(text) : NULL;
 }
 
-static bool blame_unit(const Tree *tree, Unit unit, Error *error) {
+// Steps over the first of the words that comes next, in any letter case, and the spaces after it.
+static bool take(const char **text, const char *const *words) {
+    for (; *words; words++) {
+        if (strncasecmp(*text, *words, strlen(*words)) == 0) {
+            *text = skip_spaces(*text + strlen(*words));
+            return true;
+        }
+    }
+    return false;
+}
+
+#define TAKE(text, ...) take(text, (const char *const[]){__VA_ARGS__, NULL})
+#define MICRO "u", "\u00b5", "\u03bc" // the micro sign and the Greek mu look alike
+
+static bool is_spelt(const char *text, const char *symbol) {
+    if (*symbol == 'u' && TAKE(&text, MICRO))
+        symbol++;
+    return strcasecmp(text, symbol) == 0;
+}
+
+// As in `dB re 1uPa`, `dB (re. 1 µPa at 1 m)` and `dB//µPa·m`.
+static bool is_referred_to_micropascal(const char *text) {
+    if (!TAKE(&text, "dB"))
+        return false;
+    bool bracketed = TAKE(&text, "(");
+    TAKE(&text, "ref", "rel", "re", "//", "/");
+    TAKE(&text, ".", ":");
+    TAKE(&text, "1");
+    if (!TAKE(&text, MICRO, "micro") || !TAKE(&text, "Pascal", "Pa"))
+        return false;
+    TAKE(&text, ",");
+    bool has_range = TAKE(&text, "@", "at", "·", "-");
+    has_range |= TAKE(&text, "1");
+    return (TAKE(&text, "metre", "meter", "m") || !has_range) && bracketed == TAKE(&text, ")") &&
+           !*text;
+}
+
+static bool is_all_capitals(const char *text) {
+    return !strpbrk(text, "abcdefghijklmnopqrstuvwxyz");
+}
+
+// Units are read in any letter case, but to many a b is a bit and a B is a byte.
+static bool confuses_bits_and_bytes(const char *symbol, Unit unit) {
+    const char *stem = symbol;
+    TAKE(&stem, "ki", "k");
+    if (unit == UNIT_BYTE)
+        return strcmp(stem, "b") == 0 && strcmp(symbol, "kib") != 0;
+    return unit == UNIT_BIT_PER_SECOND &&
+           (strcasecmp(stem, "b/s") == 0 ||
+            (*stem == 'B' && strcasecmp(stem, "bps") == 0 && !is_all_capitals(symbol)));
+}
+
+static bool blame_unit(const Tree *tree, const char *symbol, Unit unit, Error *error) {
+    if (unit == UNIT_SOURCE_LEVEL && TAKE(&symbol, "dB"))
+        return BLAME(tree, error, "`%s` is not in dB re 1 µPa at 1 m; convert it to that",
+                     tree->text);
+    if (unit == UNIT_DB && TAKE(&symbol, "dB"))
+        return BLAME(tree, error, "`%s`: a ratio has no reference; write plain dB", tree->text);
     char known[80] = "";
     for (const Spelling *spelling = spellings[unit]; spelling->symbol; spelling++)
         snprintf(known + strlen(known), sizeof known - strlen(known), "%s%s", *known ? ", " : "",
@@ -87,17 +144,19 @@ static bool read_scaled(const Tree *tree, Unit unit, long double *value, Error *
                      "`%.40s` has a comma; write a point for a decimal comma, and no thousands "
                      "separator",
                      tree->text);
-    if (unit == UNIT_BYTE && (strcmp(symbol, "b") == 0 || strcmp(symbol, "kb") == 0))
-        return BLAME(tree, error, "`%.40s` could be bits or bytes; write B for bytes", tree->text);
-    if (!*symbol)
+    if (confuses_bits_and_bytes(symbol, unit))
+        return BLAME(tree, error, "`%.40s` could be bits or bytes; %s", tree->text,
+                     unit == UNIT_BYTE ? "give it in bytes, as B, kB or KiB"
+                                       : "give it in bits, as bit/s or kbit/s");
+    if (!*symbol || (unit == UNIT_SOURCE_LEVEL && is_referred_to_micropascal(symbol)))
         return true;
     for (const Spelling *spelling = spellings[unit]; spelling->symbol; spelling++) {
-        if (strcasecmp(symbol, spelling->symbol) == 0) {
+        if (is_spelt(symbol, spelling->symbol)) {
             *value *= spelling->scale;
             return true;
         }
     }
-    return blame_unit(tree, unit, error);
+    return blame_unit(tree, symbol, unit, error);
 }
 
 bool quantity_read(const Tree *tree, Unit unit, double least, double most, double *value,

@@ -11,6 +11,7 @@ typedef enum {
     UNIT_METRE,
     UNIT_METRE_PER_SECOND,
     UNIT_DB,
+    UNIT_SOURCE_LEVEL, // dB, which may name its reference: 1 µPa at 1 m
     UNIT_BYTE,
     UNIT_BIT_PER_SECOND,
     UNIT_JOULE,

@@ -107,7 +107,10 @@ static bool read_modem_port(Reader *reader, const Field *field, Tree *value, voi
         __VA_ARGS__, NULL                                                                          \
     }
 #define LEVEL(fallback)                                                                            \
-    { "level", read_number, AT(level_db), fallback, UNIT_DB, 0, LEVEL_LIMIT_DB, .scriptable = true }
+    {                                                                                              \
+        "level", read_number, AT(level_db), fallback, UNIT_SOURCE_LEVEL, 0, LEVEL_LIMIT_DB,        \
+            .scriptable = true                                                                     \
+    }
 
 static const Field common_fields[] = {
     {"at", read_position, AT(at), .required = true, .scriptable = true},
@@ -238,15 +241,28 @@ static bool check_spelling(Reader *reader, const Tree *entry) {
     return false;
 }
 
+// Without a `bit_rate`, the symbol rate is half the channel's width. It cannot pass the whole.
+static bool fit_bit_rate(Reader *reader, NodeSpec *node, const Tree *entry) {
+    double channel_hz = reader->scenario->band.channel_hz;
+    double highest = channel_hz * (node->modulation == WAVEFORM__BPSK ? 1 : 2);
+    if (!node->bit_rate)
+        node->bit_rate = highest / 2;
+    return node->bit_rate <= highest ||
+           BLAME(tree_get(entry, "bit_rate"), reader->error,
+                 "%.10g bit/s needs more symbols a second than a channel of %g Hz carries; with "
+                 "%s, the most that fits is %.10g bit/s",
+                 node->bit_rate, channel_hz, tree_get(entry, "modulation")->text,
+                 floor(highest * 100) / 100);
+}
+
 static bool read_entry(Reader *reader, Role role, Tree *entry) {
     Scenario *scenario = reader->scenario;
     ActorSpec spec = blank_spec(scenario, role, entry);
     if (!check_name(reader, entry) || !check_spelling(reader, entry) ||
         !fields_read(reader, actor_fields(role), entry, &spec))
         return false;
-    if (role == ROLE__NODE && !spec.node.bit_rate)
-        spec.node.bit_rate =
-            scenario->band.channel_hz / (spec.node.modulation == WAVEFORM__BPSK ? 2 : 1);
+    if (role == ROLE__NODE && !fit_bit_rate(reader, &spec.node, entry))
+        return false;
 
     bool each_channel = role == ROLE__PRIMARY && spec.primary.channel == EACH_CHANNEL;
     int64_t copies = each_channel           ? scenario->band.channels

@@ -91,6 +91,12 @@ BAD = [
     (edited("0.2, 0.5", "0,5"), "decimal comma"),
     (edited("[0, 0, 50]", "[0,5, 0, 50]"), "decimal comma"),
     (edited("policy: myopic", "payload: 64 b"), "could be bits or bytes"),
+    (edited("170 dB", "170 dB re 20 µPa"), "s.yaml:8: nodes.auv.level: `170 dB re 20 µPa` is not"),
+    (edited("170 dB", "170 dB re 1 Pa"), "`170 dB re 1 Pa` is not in dB re 1 µPa at 1 m"),
+    (edited("170 dB", "170 dB re 1 uPa @ 10 m"), "@ 10 m` is not in dB re 1 µPa at 1 m"),
+    (edited("170 dB", "170 dB re 1 uPa at 1 yd"), "1 yd` is not in dB re 1 µPa at 1 m"),
+    (edited("170 dB", "170 dB re 1 uPa^2/Hz"), "/Hz` is not in dB re 1 µPa at 1 m"),
+    (CLEAN + "links: [{between: [auv, buoy], loss: 5 dB re 1uPa}]\n", "a ratio has no reference"),
     (edited("sweep", "static, channel: 8"), "`8` is outside the range of 0 to 7"),
     (edited("sweep", "sweep, active: flase"), "did you mean `false`?"),
     (edited("22 kHz", "6 kHz"), "must be above `from`"),
@@ -129,6 +135,59 @@ def test_bad_input_is_named_before_anything_starts(seajam, content, message):
     Path("s.yaml").write_bytes(content if isinstance(content, bytes) else content.encode())
     assert message in seajam("run", "s.yaml", status=2).stderr
     assert not Path("runs").exists()
+
+
+def check(seajam, *settings, status=0):
+    return seajam("check", "reference", *(f"--set={text}" for text in settings), status=status)
+
+
+SPELLINGS = {
+    "nodes.auv.level": [
+        "150",
+        "150 dB re 1uPa",
+        "150 dB re 1 \u00b5Pa @ 1 m",
+        "150 dB re. 1 \u03bcPa at 1m",
+        "150dB//1\u00b5Pa",
+        "150 DB RE 1 UPA",
+        "150 dB (ref 1\u00a0microPa, 1 m)",
+        "150 dB re \u00b5Pa·m",
+    ],
+    "timing.sense": ["0.08", "80000 us", "80000 \u00b5s", "80000 \u03bcs", "80 MS"],
+    "nodes.auv.bit_rate": ["1000", "1000 bps", "1000 BPS", "1 Kbps", "1 KBPS", "1000 Bit/s"],
+    "nodes.auv.payload": ["1024", "1 KiB", "1 KIB", "1 kib", "1.024 KB", "1024 Bytes"],
+}
+
+
+@pytest.mark.parametrize("key", SPELLINGS)
+def test_spellings_of_a_unit_mean_the_same(seajam, key):
+    reports = {check(seajam, f"{key}={value}").stdout for value in SPELLINGS[key]}
+    assert len(reports) == 1
+    assert check(seajam).stdout not in reports
+
+
+@pytest.mark.parametrize(
+    ("key", "units", "fix"),
+    [
+        ("bit_rate", ["Bps", "kBps", "KBps", "B/s", "kB/s", "KiB/s", "b/s"], "as bit/s or kbit/s"),
+        ("payload", ["b", "kb", "Kb", "Kib"], "as B, kB or KiB"),
+    ],
+)
+def test_units_that_could_be_bits_or_bytes_are_refused(seajam, key, units, fix):
+    for unit in units:
+        message = check(seajam, f"nodes.auv.{key}=1 {unit}", status=2).stderr
+        assert f"`1 {unit}` could be bits or bytes" in message
+        assert fix in message
+
+
+@pytest.mark.parametrize(
+    ("modulation", "channels", "most"),
+    [("qpsk", 8, 4000), ("bpsk", 8, 2000), ("qpsk", 64, 500), ("qpsk", 12, 2666.66)],
+)
+def test_the_symbol_rate_must_fit_the_channel(seajam, modulation, channels, most):
+    link = [f"nodes.auv.modulation={modulation}", f"band.channels={channels}"]
+    check(seajam, *link, f"nodes.auv.bit_rate={most}")
+    refusal = check(seajam, *link, f"nodes.auv.bit_rate={most + 0.01}", status=2).stderr
+    assert f"with {modulation}, the most that fits is {most} bit/s" in refusal
 
 
 def test_settings_are_checked_like_the_file(seajam):
