@@ -27,6 +27,29 @@ static const Field expectation_fields[] = {
     {0},
 };
 
+// Adds one for each entry of the section, if its metric is SECTION.*.NAME.
+static bool add_expectation(Reader *reader, Expectation expectation) {
+    Scenario *scenario = reader->scenario;
+    const char *pattern = expectation.metric, *wildcard = strstr(pattern, ".*.");
+    if (!wildcard) {
+        *APPEND(scenario->expectations) = expectation;
+        return true;
+    }
+    const char *section =
+        arena_format(&scenario->memory, "%.*s", (int)(wildcard - pattern), pattern);
+    size_t before = scenario->expectations.count;
+    EACH (actor, scenario->actors) {
+        if (actor != &scenario->actors.items[actor->first_of_entry] ||
+            strcmp(role_section(actor->role), section) != 0)
+            continue;
+        expectation.metric = arena_format(&scenario->memory, "%s.%s.%.200s", section, actor->entry,
+                                          wildcard + strlen(".*."));
+        *APPEND(scenario->expectations) = expectation;
+    }
+    return scenario->expectations.count > before ||
+           BLAME(tree_get(expectation.source, "metric"), reader->error, "`*` matches nothing");
+}
+
 bool read_expectations(Reader *reader) {
     Scenario *scenario = reader->scenario;
     Tree *list = tree_get(scenario->resolved, "expect");
@@ -34,19 +57,20 @@ bool read_expectations(Reader *reader) {
         return true;
     if (!expect_collection(reader, list, TREE_LIST))
         return false;
-    if (list->count > EXPECTATION_LIMIT)
-        return BLAME(list, reader->error, "more than the limit of %d", EXPECTATION_LIMIT);
-    scenario->expectations.items = ARENA_ARRAY(&scenario->memory, Expectation, list->count);
     EACH_CHILD (item, list) {
-        Expectation *expectation = &scenario->expectations.items[scenario->expectations.count++];
-        *expectation = (Expectation){
+        Expectation expectation = {
             .min = NAN, .max = NAN, .to_slot = scenario->timing.slots, .seeds = 1, .source = item};
-        if (!fields_read(reader, expectation_fields, item, expectation))
+        if (!fields_read(reader, expectation_fields, item, &expectation))
             return false;
-        if (isnan(expectation->min) && isnan(expectation->max))
+        if (isnan(expectation.min) && isnan(expectation.max))
             return BLAME(item, reader->error, "needs `min`, `max` or both");
-        if (expectation->min > expectation->max)
+        if (expectation.min > expectation.max)
             return BLAME(item, reader->error, "`min` is above `max`");
+        if (!add_expectation(reader, expectation))
+            return false;
+        if (scenario->expectations.count > EXPECTATION_LIMIT)
+            return BLAME(list, reader->error, "more than the limit of %d expectations",
+                         EXPECTATION_LIMIT);
     }
     return true;
 }

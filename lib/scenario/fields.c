@@ -59,7 +59,7 @@ bool fields_read(Reader *reader, const Field *fields, Tree *map, void *target) {
             return false;
     EACH_FIELD (field, fields) {
         Tree *value = tree_get(map, field->key);
-        if (value && value->kind == TREE_NULL && !value->line) { // --set KEY=null
+        if (value && is_unset(value)) {
             tree_remove(map, field->key);
             value = NULL;
         }

@@ -28,6 +28,11 @@ struct Field {
     bool scriptable; // may change during a run
 };
 
+// Whether it is what `--set KEY=null` leaves of a key that the file lacks.
+static inline bool is_unset(const Tree *value) {
+    return value->kind == TREE_NULL && !value->line;
+}
+
 // Refuses unknown keys, and adds to `map` the fallback of each key that it lacks.
 bool fields_read(Reader *reader, const Field *fields, Tree *map, void *target);
 

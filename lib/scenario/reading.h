@@ -6,6 +6,11 @@
 extern const Field sea_fields[], sensing_fields[];
 const Field *actor_fields(Role role);
 
+// A step of a path that stands for every name, or every item of a list.
+static inline bool is_wildcard(const char *step) {
+    return strcmp(step, "*") == 0;
+}
+
 // The index of the entry that `place` names. If `role` is not NULL, the entry must have that role.
 bool find_entry(Reader *reader, const char *name, const Role *role, const Tree *place,
                 unsigned *index);

@@ -163,7 +163,7 @@ typedef struct {
     LIST(ActorSpec) actors; // sorted by entry, so that the file's order changes nothing
     SLICE(Link) links;
     LIST(Step) script; // by slot, one step for each
-    SLICE(Expectation) expectations;
+    LIST(Expectation) expectations;
 
     int64_t needed_guard_ns;  // with less, sensing is stale
     int64_t longest_delay_ns; // no sound that matters takes longer from one actor to another

@@ -36,22 +36,36 @@ static bool apply(Script *script, const Field *fields, const char *key, Tree *va
     return field->read(reader, field, value, (char *)target + field->offset);
 }
 
+static bool change_actor(Script *script, unsigned index, const char *key, Tree *value) {
+    ActorSpec *actor = &script->actors[index];
+    if (!apply(script, actor_fields(actor->role), key, value, actor))
+        return false;
+    if (++script->changes > CHANGE_LIMIT)
+        return BLAME(value, script->reader->error, "more than the limit of %d changes",
+                     CHANGE_LIMIT);
+    *APPEND(script->step->changes) =
+        (Change){index, *actor, strcmp(key, "at") == 0, strcmp(key, "waypoints") == 0};
+    return true;
+}
+
 static bool change_entry(Script *script, Role role, const char *name, const char *key,
                          Tree *value) {
-    Reader *reader = script->reader;
-    size_t count = reader->scenario->actors.count;
+    size_t count = script->reader->scenario->actors.count;
     unsigned first;
-    if (!find_entry(reader, name, &role, value, &first))
+    if (!find_entry(script->reader, name, &role, value, &first))
         return false;
-    for (unsigned i = first; i < count && script->actors[i].first_of_entry == first; i++) {
-        if (!apply(script, actor_fields(role), key, value, &script->actors[i]))
+    for (unsigned i = first; i < count && script->actors[i].first_of_entry == first; i++)
+        if (!change_actor(script, i, key, value))
             return false;
-        if (++script->changes > CHANGE_LIMIT)
-            return BLAME(value, reader->error, "more than the limit of %d changes", CHANGE_LIMIT);
-        *APPEND(script->step->changes) =
-            (Change){i, script->actors[i], strcmp(key, "at") == 0, strcmp(key, "waypoints") == 0};
-    }
     return true;
+}
+
+static bool change_role(Script *script, Role role, const char *key, Tree *value) {
+    size_t before = script->changes;
+    for (unsigned i = 0; i < script->reader->scenario->actors.count; i++)
+        if (script->actors[i].role == role && !change_actor(script, i, key, value))
+            return false;
+    return script->changes > before || BLAME(value, script->reader->error, "`*` matches nothing");
 }
 
 static void describe(Script *script, const char *path, const Tree *value) {
@@ -82,7 +96,8 @@ static bool change(Script *script, const char *path, Tree *value) {
     for (Role role = ROLE__PRIMARY; role <= ROLE__MODEM; role++)
         if (strcmp(section, role_section(role)) == 0 && key && (!rest || value->kind != TREE_MAP))
             return rest ? BLAME(value, script->reader->error, "cannot change during a run")
-                        : change_entry(script, role, name, key, value);
+                   : is_wildcard(name) ? change_role(script, role, key, value)
+                                       : change_entry(script, role, name, key, value);
     return BLAME(value, script->reader->error,
                  "cannot change during a run; a script sets keys of `sea` and of actors, such as "
                  "sea.wind or jammers.NAME.strategy");

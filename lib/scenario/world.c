@@ -51,9 +51,11 @@ static bool read_shared_sensing(Reader *reader, const Field *field, Tree *value,
         {"model", "fixed"}, {"false_alarm", "0.1"}, {"miss", "0.1"}};
     if (!expect_collection(reader, value, TREE_MAP))
         return false;
-    for (size_t i = 0; i < COUNT(defaults); i++)
-        if (!tree_get(value, defaults[i][0]))
+    for (size_t i = 0; i < COUNT(defaults); i++) {
+        const Tree *given = tree_get(value, defaults[i][0]);
+        if (!given || is_unset(given))
             resolve(reader, value, defaults[i][0], defaults[i][1]);
+    }
     return read_section(reader, field, value, target);
 }
 

@@ -125,6 +125,10 @@ BAD = [
     (CLEAN + "expect: [{metric: receptions}]\n", "needs `min`, `max` or both"),
     (CLEAN + "expect: [{metric: receptions, min: 0, slots: [5, 5]}]\n", "nothing to measure"),
     (CLEAN + "expect: [{metric: receptions, min: 0, slots: [5, 201]}]\n", "outside the range"),
+    (CLEAN + "script: [{slot: 5, set: {sniffers.*.active: no}}]\n", "active: `*` matches nothing"),
+    (CLEAN + "expect: [{metric: sniffers.*.late, max: 0}]\n", "metric: `*` matches nothing"),
+    (CLEAN + "expect: [{metric: nodes.*.snt, min: 0}]\n", "did you mean `nodes.auv.sent`?"),
+    (CLEAN + f"expect: [{'{metric: nodes.*.sent, min: 0}, ' * 129}]\n", "limit of 256 expect"),
     (CLEAN + "links: [{between: [auv, bouy], loss: 5}]\n", "did you mean `buoy`?"),
     (CLEAN + "sniffers: {s: {at: [0, 0, 0], model: no.json}}\n", "No such file"),
 ]
@@ -199,6 +203,13 @@ def test_settings_are_checked_like_the_file(seajam):
     assert "unknown actor `avu`; did you mean `auv`?" in refusal("nodes.avu.policy=random")
     assert "write KEY=VALUE" in refusal("slots")
     assert "there is no `x` to set" in refusal("slots.x=3")
+    assert "unknown key `wnd`" in refusal("sea.wnd=null")
+    assert "unknown key `levl`" in refusal("nodes.*.levl=3")
+    assert "`*` matches nothing" in refusal("sniffers.*.keep=0.5")
+    assert "`*` matches nothing" in refusal("nodes.*.waypoints.*.2=80")
+    assert "`*` matches nothing" in refusal("slots.*=3")
+    assert "as in nodes.*.policy" in refusal("anchors.n.policy=dodge")
+    assert "limit of 32 levels" in refusal("a." * 40 + "a=1")
 
 
 def test_settings_add_replace_and_remove(summary):
@@ -214,6 +225,72 @@ def test_settings_add_replace_and_remove(summary):
     assert result["jammers"] == {}
     places = {actor["name"]: actor["at"] for actor in result["setting"]["actors"]}
     assert (places["ear"], places["buoy"]) == ([5, 5, 5], [90, 0, 50])
+
+
+@pytest.mark.parametrize("key", ["model", "false_alarm", "miss"])
+def test_removing_a_key_that_the_file_lacks_leaves_its_default(summary, key):
+    Path("s.yaml").write_text(CLEAN)
+    assert summary("s.yaml", {f"sensing.{key}": "null"}) == summary("s.yaml")
+
+
+@pytest.mark.parametrize(
+    ("starred", "spelt_out"),
+    [
+        ({"nodes.*.level": 120}, {"nodes.auv.level": 120, "nodes.buoy.level": 120}),
+        ({"nodes.*.at.2": 9}, {"nodes.auv.at.2": 9, "nodes.buoy.at.2": 9}),
+        ({"nodes.*.sensing.miss": 0.9}, {"nodes.auv.sensing.miss": 0.9}),
+        ({"primaries.*.busy_to_idle.*": 0.9}, {"primaries.licensee.busy_to_idle": 0.9}),
+        ({"nodes.*": "null"}, {"nodes": "null"}),
+        (
+            {"nodes.auv.waypoints": "[[1, 2, 3], [4, 5, 6]]", "nodes.*.waypoints.*.2": 80},
+            {"nodes.auv.waypoints": "[[1, 2, 80], [4, 5, 80]]"},
+        ),
+        (
+            {"script": "[{slot: 9, set: {nodes.*.level: 99}}]"},
+            {"script": "[{slot: 9, set: {nodes.auv.level: 99, nodes.buoy.level: 99}}]"},
+        ),
+        (
+            {"script": "[{slot: 9, set: {primaries: {'*': {active: no}}}}]"},
+            {"script": "[{slot: 9, set: {primaries.licensee.active: no}}]"},
+        ),
+    ],
+    ids=str,
+)
+def test_a_star_stands_for_every_name(seajam, summary, starred, spelt_out):
+    Path("s.yaml").write_text(CLEAN)
+    seajam("run", "s.yaml", "--inline", "--out=a", *(f"--set={k}={v}" for k, v in starred.items()))
+    first = json.loads(Path("a/summary.json").read_text())
+    assert first["digest"] == summary("s.yaml", spelt_out)["digest"] != summary("s.yaml")["digest"]
+    assert summary("a/scenario.yaml") == first
+
+
+def test_a_star_in_a_metric_gives_an_expectation_for_each_entry(seajam, summary):
+    expect = "expect: [{metric: nodes.*.sent, min: 1}, {metric: primaries.*.occupancy, max: 1}]"
+    Path("s.yaml").write_text(CLEAN + expect)
+    seajam("run", "s.yaml", "--inline", "--out=a")
+    assert [
+        (item["metric"], item["met"]) for item in summary("a/scenario.yaml")["expectations"]
+    ] == [
+        ("nodes.auv.sent", True),
+        ("nodes.buoy.sent", False),
+        ("primaries.licensee.occupancy", True),
+    ]
+
+
+def test_a_star_cannot_fill_the_memory(seajam):
+    Path("s.yaml").write_text(json.dumps({"nodes": {f"n{i}": None for i in range(2000)}}))
+    route = f"--set=nodes.*.waypoints={[[1, 2, 3]] * 2000}"
+    assert "limit of 1000000 values" in seajam("check", "s.yaml", route, status=2).stderr
+
+
+@pytest.mark.parametrize("moved", ["nodes.buoy.at", "primaries.licensee.at"])
+def test_a_saved_scenario_derives_its_timing_again(seajam, summary, moved):
+    Path("s.yaml").write_text(CLEAN)
+    seajam("run", "s.yaml", "--inline", "--out=a")
+    change = {moved: "[1800, 0, 50]", "band.channels": 4}
+    before, saved = summary("s.yaml")["setting"], summary("a/scenario.yaml", change)
+    assert saved == summary("s.yaml", change)
+    assert all(saved["setting"][key] != before[key] for key in ("guard_s", "slot_s", "warmup"))
 
 
 def test_the_resolved_scenario_reruns_to_the_same_digest(seajam, summary):
