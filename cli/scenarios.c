@@ -4,6 +4,8 @@
 #include "jammer/strategy.h"
 #include "node/policy.h"
 
+#include <errno.h>
+
 enum { SET = 0x100, SEED };
 
 void settings_release(Settings *settings) {
@@ -29,7 +31,7 @@ const struct argp settings_parser = {
     parse_option,
 };
 
-Scenario *scenario_open(const char *name, const Settings *settings, Error *error) {
+Scenario *scenario_open_quietly(const char *name, const Settings *settings, Error *error) {
     LIST(const char *) policy_names = {0}, strategy_names = {0};
     for (const Policy *const *policy = policies; *policy; policy++)
         *APPEND(policy_names) = (*policy)->name;
@@ -45,6 +47,24 @@ Scenario *scenario_open(const char *name, const Settings *settings, Error *error
         return scenario;
     scenario_destroy(scenario);
     return NULL;
+}
+
+void print_warnings(const Scenario *scenario, json_t *printed) {
+    EACH (warning, scenario->warnings) {
+        if (!json_object_get(printed, *warning))
+            fprintf(stderr, "%s: warning: %s\n", program_invocation_short_name, *warning);
+        json_object_set_new_nocheck(printed, *warning, json_null());
+    }
+}
+
+Scenario *scenario_open(const char *name, const Settings *settings, Error *error) {
+    Scenario *scenario = scenario_open_quietly(name, settings, error);
+    if (scenario) {
+        json_t *printed = json_object();
+        print_warnings(scenario, printed);
+        json_decref(printed);
+    }
+    return scenario;
 }
 
 error_t parse_scenario_argument(int key, const char *value, struct argp_state *state,

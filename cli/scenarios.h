@@ -14,7 +14,13 @@ extern const struct argp settings_parser;
 void settings_release(Settings *settings);
 
 // Reads a file or a shipped scenario, and checks the names of its policies, strategies and metrics.
+Scenario *scenario_open_quietly(const char *name, const Settings *settings, Error *error);
+
+// The same, and prints its warnings.
 Scenario *scenario_open(const char *name, const Settings *settings, Error *error);
+
+// Prints those that are not yet keys of the object `printed`, and adds them to it.
+void print_warnings(const Scenario *scenario, json_t *printed);
 
 // For a parser's default case: takes the one SCENARIO argument, and insists on it.
 error_t parse_scenario_argument(int key, const char *value, struct argp_state *state,

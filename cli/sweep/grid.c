@@ -18,7 +18,7 @@ static Scenario *open_setting(Design *design, size_t setting, const char *name,
         *APPEND(settings) = text_format("%s", *text);
     EACH (axis, design->axes)
         *APPEND(settings) = text_format("%s=%s", axis->key, design_value(design, setting, axis));
-    Scenario *scenario = scenario_open(name, &settings, error);
+    Scenario *scenario = scenario_open_quietly(name, &settings, error);
     settings_release(&settings);
     return scenario;
 }
@@ -35,6 +35,19 @@ static void blame_setting(const Design *design, size_t setting, Error *error) {
         const Axis *axis = &design->axes.items[i];
         error_prefix(error, "%s=%.100s", axis->key, design_value(design, setting, axis));
     }
+}
+
+// A list that is too long for some settings is as it should be if others use all of it.
+static void warn(const Grid *grid) {
+    unsigned most_channels = 0;
+    EACH (scenario, grid->scenarios)
+        if ((*scenario)->band.channels > most_channels)
+            most_channels = (*scenario)->band.channels;
+    json_t *printed = json_object();
+    EACH (scenario, grid->scenarios)
+        if ((*scenario)->band.channels == most_channels)
+            print_warnings(*scenario, printed);
+    json_decref(printed);
 }
 
 // Makes each metric's path a key of `paths`, which keeps them in order and without repeats.
@@ -115,6 +128,7 @@ bool grid_open(Grid *grid, Design *design, const char *name, const Settings *set
     } while (++setting < design_settings(design));
     design->title = arena_format(&design->memory, "%s", grid->scenarios.items[0]->title);
     design->first_seed = grid->scenarios.items[0]->seed;
+    warn(grid);
     list_metrics(grid);
     take_fingerprint(grid);
     return true;

@@ -124,9 +124,9 @@ static const Field common_fields[] = {
 static const Field primary_fields[] = {
     LEVEL("170 dB"),
     {"channel", read_channel_or_each, AT(primary.channel), "each"},
-    {"busy_to_idle", read_numbers, AT(primary.busy_to_idle), "0.2", UNIT_SHARE, 0, 1,
+    {"busy_to_idle", read_per_channel, AT(primary.busy_to_idle), "0.2", UNIT_SHARE, 0, 1,
      .scriptable = true},
-    {"idle_to_busy", read_numbers, AT(primary.idle_to_busy), "0.1", UNIT_SHARE, 0, 1,
+    {"idle_to_busy", read_per_channel, AT(primary.idle_to_busy), "0.1", UNIT_SHARE, 0, 1,
      .scriptable = true},
     {.continued = common_fields},
 };

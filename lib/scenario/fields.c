@@ -163,6 +163,18 @@ bool read_numbers(Reader *reader, const Field *field, Tree *value, void *target)
     return numbers->items && (numbers->count || BLAME(value, reader->error, "the list is empty"));
 }
 
+bool read_per_channel(Reader *reader, const Field *field, Tree *value, void *target) {
+    Scenario *scenario = reader->scenario;
+    if (value->count > scenario->band.channels) {
+        Error warning;
+        tree_blame(value, &warning,
+                   "has %zu values, but `band.channels` is %u; the rest are unused", value->count,
+                   scenario->band.channels);
+        *APPEND(scenario->warnings) = arena_format(&scenario->memory, "%s", warning.text);
+    }
+    return read_numbers(reader, field, value, target);
+}
+
 bool read_names(Reader *reader, const Field *field, Tree *value, void *target) {
     Names *names = target;
     names->items = read_each(reader, field, value, read_text, sizeof(char *), &names->count);

@@ -47,14 +47,15 @@ void blame_unknown(Reader *reader, const Tree *place, const char *what, const ch
                    Names known);
 
 // Each writes the type that follows its name.
-FieldReader read_number;   // double
-FieldReader read_whole;    // int64_t
-FieldReader read_duration; // int64_t, nanoseconds
-FieldReader read_flag;     // bool
-FieldReader read_text;     // const char *
-FieldReader read_choice;   // an enum: the index in `choices`
-FieldReader read_section;  // the struct that `fields` describe
-FieldReader read_numbers;  // Numbers, from a list or from one value
-FieldReader read_names;    // Names, likewise
-FieldReader read_position; // Position
-FieldReader read_route;    // Positions
+FieldReader read_number;      // double
+FieldReader read_whole;       // int64_t
+FieldReader read_duration;    // int64_t, nanoseconds
+FieldReader read_flag;        // bool
+FieldReader read_text;        // const char *
+FieldReader read_choice;      // an enum: the index in `choices`
+FieldReader read_section;     // the struct that `fields` describe
+FieldReader read_numbers;     // Numbers, from a list or from one value
+FieldReader read_per_channel; // Numbers, likewise, for for_channel()
+FieldReader read_names;       // Names, likewise
+FieldReader read_position;    // Position
+FieldReader read_route;       // Positions

@@ -66,6 +66,7 @@ void scenario_destroy(Scenario *scenario) {
         free(step->changes.items);
     free(scenario->script.items);
     free(scenario->actors.items);
+    free(scenario->warnings.items);
     free(scenario->expectations.items);
     arena_release(&scenario->memory);
     free(scenario);

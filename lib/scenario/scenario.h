@@ -165,9 +165,10 @@ typedef struct {
     LIST(Step) script; // by slot, one step for each
     LIST(Expectation) expectations;
 
-    int64_t needed_guard_ns;  // with less, sensing is stale
-    int64_t longest_delay_ns; // no sound that matters takes longer from one actor to another
-    Tree *resolved;           // the file, with its settings and defaults filled in
+    int64_t needed_guard_ns;     // with less, sensing is stale
+    int64_t longest_delay_ns;    // no sound that matters takes longer from one actor to another
+    LIST(const char *) warnings; // for the caller to print; some may be there twice
+    Tree *resolved;              // the file, with its settings and defaults filled in
     Arena memory;
 } Scenario;
 

@@ -18,8 +18,8 @@ const Field sea_fields[] = {
 const Field sensing_fields[] = {
     {"model", read_choice, offsetof(Sensing, model),
      .choices = (const char *const[]){"fixed", "energy", "perfect", NULL}},
-    {"false_alarm", read_numbers, offsetof(Sensing, false_alarm), NULL, UNIT_SHARE, 0, 1},
-    {"miss", read_numbers, offsetof(Sensing, miss), NULL, UNIT_SHARE, 0, 1},
+    {"false_alarm", read_per_channel, offsetof(Sensing, false_alarm), NULL, UNIT_SHARE, 0, 1},
+    {"miss", read_per_channel, offsetof(Sensing, miss), NULL, UNIT_SHARE, 0, 1},
     {0},
 };
 

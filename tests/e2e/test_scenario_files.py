@@ -293,6 +293,18 @@ def test_a_saved_scenario_derives_its_timing_again(seajam, summary, moved):
     assert all(saved["setting"][key] != before[key] for key in ("guard_s", "slot_s", "warmup"))
 
 
+@pytest.mark.parametrize("transport", [[], ["--inline"]], ids=["processes", "inline"])
+def test_a_list_with_more_values_than_channels_is_warned_of_once(seajam, transport):
+    script = "script: [{slot: 5, set: {primaries.*.idle_to_busy: [0.1, 0.2, 0.3, 0.4]}}]\n"
+    Path("s.yaml").write_text(CLEAN + "sensing: {miss: [0.1, 0.2, 0.3]}\n" + script)
+    run = ["run", "s.yaml", "--set=slots=10", "--set=warmup=0", *transport]
+    assert seajam(*run, "--set=band.channels=2").stderr.splitlines() == [
+        f"seajam: warning: s.yaml:{place} values, but `band.channels` is 2; the rest are unused"
+        for place in ("12: sensing.miss: has 3", "13: script.set.primaries.*.idle_to_busy: has 4")
+    ]
+    assert seajam(*run, "--set=band.channels=4").stderr == ""
+
+
 def test_the_resolved_scenario_reruns_to_the_same_digest(seajam, summary):
     first = seajam(
         "run", "vs-switch", "--inline", "--json", "--out=a", "--seed=7", "--set=title='~'"

@@ -16,6 +16,7 @@ POLICY, CHANNELS = "nodes.auv.policy", "band.channels"
 GRID = ["reference", "--set=slots=300", "--seed=7", "--seeds=3"]
 GRID += [f"--vary={POLICY}=random,mab-aca", f"--vary={CHANNELS}=2,5"]
 LONG = ["reference", "--set=slots=2000", f"--set={POLICY}=random", "--seeds=100"]
+BRIEF = ["reference", "--set=slots=40", "--set=warmup=0", "--seeds=1"]
 OUTPUTS = ["results.csv", "means.csv", "report.html"]
 
 
@@ -189,6 +190,13 @@ def test_values_may_be_lists_quantities_and_texts(seajam):
     axes["title"][1] = "'=1+1"  # so that a spreadsheet does not run it
     for key, values in axes.items():
         assert {row[key] for row in rows("s/results.csv")} == set(values)
+
+
+@pytest.mark.parametrize(("channels", "warnings"), [("2,8,4", 0), ("2,5,4", 1)])
+def test_a_long_list_is_warned_of_only_if_no_setting_uses_it_all(seajam, channels, warnings):
+    grid = [f"--vary={CHANNELS}={channels}", f"--vary={POLICY}=random,myopic"]
+    errors = seajam("sweep", *BRIEF, *grid, "--out=s").stderr
+    assert errors.count("sensing.miss: has 8 values") == warnings
 
 
 def test_a_setting_may_lack_an_actor(seajam):
