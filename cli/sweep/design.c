@@ -58,6 +58,10 @@ static bool add_values(Design *design, Axis *axis, const char *text, Error *erro
     }
 }
 
+static bool lies_within(const char *path, const char *outer) {
+    return strncmp(path, outer, strlen(outer)) == 0 && strchr(".", path[strlen(outer)]);
+}
+
 static bool add_axis(Design *design, const char *option, Error *error) {
     size_t length = strcspn(option, "=");
     const char *key = trimmed(&design->memory, option, length);
@@ -65,9 +69,11 @@ static bool add_axis(Design *design, const char *option, Error *error) {
         return FAIL(error, STATUS_BAD_INPUT, "write KEY=A,B,C");
     if (strcmp(key, "seed") == 0)
         return FAIL(error, STATUS_BAD_INPUT, "use --seeds N, and --seed for the first of them");
+    if (lies_within(key, "expect"))
+        return FAIL(error, STATUS_BAD_INPUT, "a sweep ignores `expect`");
     // Of two keys that overlap, the later would undo the earlier.
     EACH (axis, design->axes)
-        if (strncmp(axis->key, key, strlen(key)) == 0 && strchr(".", axis->key[strlen(key)]))
+        if (lies_within(axis->key, key))
             return FAIL(error, STATUS_BAD_INPUT, "`%s` is varied already", axis->key);
     Axis *axis = APPEND(design->axes);
     *axis = (Axis){key};
@@ -96,10 +102,15 @@ Seed design_seed(const Design *design, size_t run) {
     return seed_plus(design->first_seed, run % design->seeds);
 }
 
-const char *design_value(const Design *design, size_t setting, const Axis *axis) {
+size_t design_stride(const Design *design, const Axis *axis) {
+    size_t stride = 1;
     for (const Axis *next = axis + 1; next < design->axes.items + design->axes.count; next++)
-        setting /= next->values.count;
-    return axis->values.items[setting % axis->values.count];
+        stride *= next->values.count;
+    return stride;
+}
+
+const char *design_value(const Design *design, size_t setting, const Axis *axis) {
+    return axis->values.items[setting / design_stride(design, axis) % axis->values.count];
 }
 
 static json_t *texts_to_json(const Texts *texts) {

@@ -34,6 +34,8 @@ bool design_vary(Design *design, const char *option, Error *error);
 size_t design_settings(const Design *design);
 size_t design_runs(const Design *design);
 Seed design_seed(const Design *design, size_t run);
+// How far apart two settings are that differ by one step along the axis.
+size_t design_stride(const Design *design, const Axis *axis);
 const char *design_value(const Design *design, size_t setting, const Axis *axis);
 
 json_t *design_to_json(const Design *design);

@@ -2,6 +2,7 @@
 
 #include "channel-emu/metrics/metrics.h"
 #include "cli/launch/launch.h"
+#include "cli/sweep/variation.h"
 
 #include <sodium.h>
 
@@ -128,6 +129,10 @@ bool grid_open(Grid *grid, Design *design, const char *name, const Settings *set
     } while (++setting < design_settings(design));
     design->title = arena_format(&design->memory, "%s", grid->scenarios.items[0]->title);
     design->first_seed = grid->scenarios.items[0]->seed;
+    EACH (scenario, grid->scenarios) // with `seed: random`, each drew its own
+        scenario_reseed(*scenario, design->first_seed);
+    if (!variation_check(design, grid->scenarios.items, error))
+        return false;
     warn(grid);
     list_metrics(grid);
     take_fingerprint(grid);

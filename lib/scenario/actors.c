@@ -2,6 +2,7 @@
 #include "lib/scenario/reading.h"
 
 #include "lib/phy/frame.h"
+#include "lib/scenario/own_keys.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -101,7 +102,30 @@ static bool read_modem_port(Reader *reader, const Field *field, Tree *value, voi
                  port);
 }
 
-#define AT(member) offsetof(ActorSpec, member)
+static const char *unless_it_travels(const void *actor) {
+    const ActorSpec *spec = actor;
+    return spec->waypoints.count && spec->speed_mps > 0
+               ? NULL
+               : "to move, an actor needs `waypoints` and a `speed` above 0";
+}
+
+static const char *unless_it_sends(const void *actor) {
+    return ((const ActorSpec *)actor)->node.send_to
+               ? NULL
+               : "a node with no `send_to` only receives and acknowledges";
+}
+
+// A policy that has a `channel` listens on no other.
+static const char *unless_it_sends_or_tunes(const void *actor) {
+    return behaviour_has_key(actor, "channel") ? NULL : unless_it_sends(actor);
+}
+
+static const char *as_for_captures(const void *actor) {
+    (void)actor;
+    return "`save` changes no metric";
+}
+
+#define AT(member) MEMBER(ActorSpec, member)
 #define CHOICES(...)                                                                               \
     .choices = (const char *const[]) {                                                             \
         __VA_ARGS__, NULL                                                                          \
@@ -114,8 +138,9 @@ static bool read_modem_port(Reader *reader, const Field *field, Tree *value, voi
 
 static const Field common_fields[] = {
     {"at", read_position, AT(at), .required = true, .scriptable = true},
-    {"waypoints", read_route, AT(waypoints), .scriptable = true},
-    {"speed", read_number, AT(speed_mps), NULL, UNIT_METRE_PER_SECOND, 0, 1000, .scriptable = true},
+    {"waypoints", read_route, AT(waypoints), .why_unused = unless_it_travels, .scriptable = true},
+    {"speed", read_number, AT(speed_mps), NULL, UNIT_METRE_PER_SECOND, 0, 1000,
+     .why_unused = unless_it_travels, .scriptable = true},
     {"active", read_flag, AT(active), .scriptable = true},
     {"external", read_flag, AT(external)},
     {0},
@@ -141,14 +166,17 @@ static const Field mab_aca_fields[] = {
 static const Field node_fields[] = {
     LEVEL("170 dB"),
     {"send_to", read_text, AT(node.send_to)},
-    {"policy", read_policy, AT(node.policy), "mab-aca"},
-    {"mab_aca", read_section, 0, "{}", .fields = mab_aca_fields},
+    {"policy", read_policy, AT(node.policy), "mab-aca", .why_unused = unless_it_sends_or_tunes},
+    {"mab_aca", read_section, {0}, "{}", .fields = mab_aca_fields, .why_unused = unless_it_sends},
     {"channel", read_channel, AT(node.channel), "0"},
-    {"load", read_number, AT(node.load), "0.5", UNIT_SHARE, 0, 1},
-    {"payload", read_whole, AT(node.payload_bytes), "64 B", UNIT_BYTE, 1, PAYLOAD_LIMIT_BYTES},
-    {"modulation", read_choice, AT(node.modulation), "qpsk", CHOICES("qpsk", "bpsk")},
-    {"bit_rate", read_number, AT(node.bit_rate), NULL, UNIT_BIT_PER_SECOND, 1, 1e6},
-    {"sensing", read_section, AT(sensing), .fields = sensing_fields},
+    {"load", read_number, AT(node.load), "0.5", UNIT_SHARE, 0, 1, .why_unused = unless_it_sends},
+    {"payload", read_whole, AT(node.payload_bytes), "64 B", UNIT_BYTE, 1, PAYLOAD_LIMIT_BYTES,
+     .why_unused = unless_it_sends},
+    {"modulation", read_choice, AT(node.modulation), "qpsk", CHOICES("qpsk", "bpsk"),
+     .why_unused = unless_it_sends},
+    {"bit_rate", read_number, AT(node.bit_rate), NULL, UNIT_BIT_PER_SECOND, 1, 1e6,
+     .why_unused = unless_it_sends},
+    {"sensing", read_section, AT(sensing), .fields = sensing_fields, .why_unused = unless_it_sends},
     {"udp_in", read_udp_address, AT(node.udp_in)},
     {"udp_out", read_udp_address, AT(node.udp_out)},
     {.continued = common_fields},
@@ -177,7 +205,7 @@ static const Field sniffer_fields[] = {
     {"keep", read_number, AT(sniffer.keep), "1", UNIT_SHARE, 0.1, 1},
     {"model", read_text, AT(sniffer.model), "default"},
     {"reports_to", read_names, AT(sniffer.reports_to)},
-    {"save", read_flag, AT(sniffer.save)},
+    {"save", read_flag, AT(sniffer.save), .why_unused = as_for_captures},
     {.continued = common_fields},
 };
 

@@ -19,11 +19,11 @@ static bool read_slot_range(Reader *reader, const Field *field, Tree *value, voi
 }
 
 static const Field expectation_fields[] = {
-    {"metric", read_text, offsetof(Expectation, metric), .required = true},
-    {"min", read_number, offsetof(Expectation, min), NULL, UNIT_SHARE, -DBL_MAX, DBL_MAX},
-    {"max", read_number, offsetof(Expectation, max), NULL, UNIT_SHARE, -DBL_MAX, DBL_MAX},
+    {"metric", read_text, MEMBER(Expectation, metric), .required = true},
+    {"min", read_number, MEMBER(Expectation, min), NULL, UNIT_SHARE, -DBL_MAX, DBL_MAX},
+    {"max", read_number, MEMBER(Expectation, max), NULL, UNIT_SHARE, -DBL_MAX, DBL_MAX},
     {"slots", read_slot_range},
-    {"seeds", read_whole, offsetof(Expectation, seeds), NULL, UNIT_NONE, 1, 10000},
+    {"seeds", read_whole, MEMBER(Expectation, seeds), NULL, UNIT_NONE, 1, 10000},
     {0},
 };
 

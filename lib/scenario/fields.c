@@ -8,14 +8,6 @@
 
 static const double farthest_m = 1e7, deepest_m = 11000;
 
-// The row itself or, at the end of a table, the first row of the table that continues it.
-static const Field *onward(const Field *field) {
-    return field->key || !field->continued ? field : field->continued;
-}
-
-#define EACH_FIELD(field, fields)                                                                  \
-    for (const Field *(field) = onward(fields); (field)->key; (field) = onward((field) + 1))
-
 void blame_unknown(Reader *reader, const Tree *place, const char *what, const char *word,
                    Names known) {
     char *advice = suggest(word, known.items, known.count);
@@ -68,7 +60,7 @@ bool fields_read(Reader *reader, const Field *fields, Tree *map, void *target) {
         if (!value && field->fallback)
             value = add_fallback(reader, field, map);
         if (value && field->read &&
-            !field->read(reader, field, value, (char *)target + field->offset))
+            !field->read(reader, field, value, (char *)target + field->member.offset))
             return false;
     }
     return true;

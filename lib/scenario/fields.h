@@ -10,23 +10,56 @@ typedef struct {
     Error *error;
 } Reader;
 
+// The types that hold their values elsewhere, and so cannot be compared by their own bytes.
+typedef enum {
+    MEMBER_PLAIN,
+    MEMBER_TEXT,
+    MEMBER_NUMBERS,
+    MEMBER_NAMES,
+    MEMBER_POSITIONS
+} MemberType;
+
+// Where in a struct a key's value goes. All zeros stand for the struct itself.
+typedef struct {
+    size_t offset, size;
+    MemberType type;
+} Member;
+
+// clang-format off
+#define MEMBER(Type, name)                                                                         \
+    {offsetof(Type, name), sizeof(((Type *)0)->name),                                              \
+     _Generic(((Type *)0)->name, const char *: MEMBER_TEXT, Numbers: MEMBER_NUMBERS,               \
+              Names: MEMBER_NAMES, Positions: MEMBER_POSITIONS, default: MEMBER_PLAIN)}
+// clang-format on
+
 typedef struct Field Field;
 typedef bool FieldReader(Reader *reader, const Field *field, Tree *value, void *target);
+// Why a key of the struct `owner` has no effect on a run's metrics, or NULL if it may have one.
+typedef const char *FieldExcuse(const void *owner);
 
 // A table ends with a NULL key.
 struct Field {
     const char *key;
     FieldReader *read; // NULL if other code reads it
-    size_t offset;
+    Member member;
     const char *fallback; // YAML, as a user would write it; without one, the target keeps its value
     Unit unit;
     double least, most;
     const char *const *choices; // ends with NULL; an empty one is a gap in the numbering
     const Field *fields;
-    const Field *continued; // in a table's last row: more keys of the same struct
+    const Field *continued;  // in a table's last row: more keys of the same struct
+    FieldExcuse *why_unused; // NULL if the key always counts
     bool required;
     bool scriptable; // may change during a run
 };
+
+// The row itself or, at the end of a table, the first row of the table that continues it.
+static inline const Field *onward(const Field *field) {
+    return field->key || !field->continued ? field : field->continued;
+}
+
+#define EACH_FIELD(field, fields)                                                                  \
+    for (const Field *(field) = onward(fields); (field)->key; (field) = onward((field) + 1))
 
 // Whether it is what `--set KEY=null` leaves of a key that the file lacks.
 static inline bool is_unset(const Tree *value) {

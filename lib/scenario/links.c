@@ -26,10 +26,10 @@ static bool read_between(Reader *reader, const Field *field, Tree *value, void *
     return a != b || BLAME(value, reader->error, "needs two different names");
 }
 
-static const Field link_fields[] = {
-    {"between", read_between, 0, .required = true},
-    {"loss", read_number, offsetof(Link, loss_db), NULL, UNIT_DB, 0, 1000},
-    {"delay", read_number, offsetof(Link, delay_s), NULL, UNIT_SECOND, 1e-6, 1e4},
+const Field link_fields[] = {
+    {"between", read_between, .required = true},
+    {"loss", read_number, MEMBER(Link, loss_db), NULL, UNIT_DB, 0, 1000},
+    {"delay", read_number, MEMBER(Link, delay_s), NULL, UNIT_SECOND, 1e-6, 1e4},
     {0},
 };
 

@@ -3,7 +3,7 @@
 
 #include "lib/scenario/fields.h"
 
-extern const Field sea_fields[], sensing_fields[];
+extern const Field scenario_fields[], sea_fields[], sensing_fields[], link_fields[];
 const Field *actor_fields(Role role);
 
 // A step of a path that stands for every name, or every item of a list.

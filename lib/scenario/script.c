@@ -33,7 +33,7 @@ static bool apply(Script *script, const Field *fields, const char *key, Tree *va
         return false;
     if (!field->scriptable)
         return BLAME(value, reader->error, "`%s` cannot change during a run", key);
-    return field->read(reader, field, value, (char *)target + field->offset);
+    return field->read(reader, field, value, (char *)target + field->member.offset);
 }
 
 static bool change_actor(Script *script, unsigned index, const char *key, Tree *value) {
@@ -111,8 +111,8 @@ static int compare_lines(const void *left, const void *right) {
 
 static bool read_lines(Reader *reader, Tree *list, Line *lines) {
     static const Field fields[] = {
-        {"slot", read_whole, offsetof(Line, slot), .most = SLOT_LIMIT, .required = true},
-        {"set", read_set, offsetof(Line, set), .required = true},
+        {"slot", read_whole, MEMBER(Line, slot), .most = SLOT_LIMIT, .required = true},
+        {"set", read_set, MEMBER(Line, set), .required = true},
         {0},
     };
     int64_t slots = reader->scenario->timing.slots;

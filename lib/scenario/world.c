@@ -4,22 +4,35 @@
 #include <strings.h>
 
 const Field sea_fields[] = {
-    {"sound_speed", read_number, offsetof(Sea, sound_speed_mps), "1500 m/s", UNIT_METRE_PER_SECOND,
+    {"sound_speed", read_number, MEMBER(Sea, sound_speed_mps), "1500 m/s", UNIT_METRE_PER_SECOND,
      100, 10000, .scriptable = true},
-    {"spreading", read_number, offsetof(Sea, spreading), "1.5", UNIT_NONE, 0, 4,
+    {"spreading", read_number, MEMBER(Sea, spreading), "1.5", UNIT_NONE, 0, 4, .scriptable = true},
+    {"wind", read_number, MEMBER(Sea, wind_mps), "5 m/s", UNIT_METRE_PER_SECOND, 0, 100,
      .scriptable = true},
-    {"wind", read_number, offsetof(Sea, wind_mps), "5 m/s", UNIT_METRE_PER_SECOND, 0, 100,
-     .scriptable = true},
-    {"shipping", read_number, offsetof(Sea, shipping), "0.5", UNIT_SHARE, 0, 1, .scriptable = true},
+    {"shipping", read_number, MEMBER(Sea, shipping), "0.5", UNIT_SHARE, 0, 1, .scriptable = true},
     {0},
 };
 
+static const char *if_sensing_is_perfect(const void *sensing) {
+    return ((const Sensing *)sensing)->model == SENSING_PERFECT
+               ? "`perfect` sensing has no false alarms"
+               : NULL;
+}
+
+static const char *unless_sensing_is_fixed(const void *sensing) {
+    return ((const Sensing *)sensing)->model == SENSING_FIXED
+               ? NULL
+               : "`miss` is only for the `fixed` model of sensing";
+}
+
 // These have no fallbacks, so that an actor's own `sensing` changes only what it names.
 const Field sensing_fields[] = {
-    {"model", read_choice, offsetof(Sensing, model),
+    {"model", read_choice, MEMBER(Sensing, model),
      .choices = (const char *const[]){"fixed", "energy", "perfect", NULL}},
-    {"false_alarm", read_per_channel, offsetof(Sensing, false_alarm), NULL, UNIT_SHARE, 0, 1},
-    {"miss", read_per_channel, offsetof(Sensing, miss), NULL, UNIT_SHARE, 0, 1},
+    {"false_alarm", read_per_channel, MEMBER(Sensing, false_alarm), NULL, UNIT_SHARE, 0, 1,
+     .why_unused = if_sensing_is_perfect},
+    {"miss", read_per_channel, MEMBER(Sensing, miss), NULL, UNIT_SHARE, 0, 1,
+     .why_unused = unless_sensing_is_fixed},
     {0},
 };
 
@@ -38,11 +51,11 @@ static bool read_derivable_whole(Reader *reader, const Field *field, Tree *value
 }
 
 static const Field timing_fields[] = {
-    {"slot", read_derivable_duration, offsetof(Timing, slot_ns), "derived", .least = 1e-3,
+    {"slot", read_derivable_duration, MEMBER(Timing, slot_ns), "derived", .least = 1e-3,
      .most = 1e5},
-    {"guard", read_derivable_duration, offsetof(Timing, guard_ns), "derived", .least = 0,
+    {"guard", read_derivable_duration, MEMBER(Timing, guard_ns), "derived", .least = 0,
      .most = 1e5},
-    {"sense", read_duration, offsetof(Timing, sense_ns), "50 ms", .least = 1e-4, .most = 1e5},
+    {"sense", read_duration, MEMBER(Timing, sense_ns), "50 ms", .least = 1e-4, .most = 1e5},
     {0},
 };
 
@@ -66,17 +79,20 @@ static bool read_band(Reader *reader, const Field *field, Tree *value, void *tar
         int64_t channels;
     } Keys;
     static const Field fields[] = {
-        {"from", read_number, offsetof(Keys, span.low_hz), "6 kHz", UNIT_HZ, 1, 1e6},
-        {"to", read_number, offsetof(Keys, span.high_hz), "22 kHz", UNIT_HZ, 1, 1e6},
-        {"channels", read_whole, offsetof(Keys, channels), "8", UNIT_NONE, 1, CHANNEL_LIMIT},
+        {"from", read_number, MEMBER(Keys, span.low_hz), "6 kHz", UNIT_HZ, 1, 1e6},
+        {"to", read_number, MEMBER(Keys, span.high_hz), "22 kHz", UNIT_HZ, 1, 1e6},
+        {"channels", read_whole, MEMBER(Keys, channels), "8", UNIT_NONE, 1, CHANNEL_LIMIT},
         {0},
     };
     Keys keys = {0};
     if (!fields_read(reader, fields, value, &keys))
         return false;
     double channel_hz = span_width(keys.span) / (double)keys.channels;
-    *(Band *)target = (Band){PROTOBUF_C_MESSAGE_INIT(&band__descriptor), keys.span.low_hz,
-                             channel_hz, keys.channels};
+    Band *band = target;
+    band__init(band);
+    band->low_hz = keys.span.low_hz;
+    band->channel_hz = channel_hz;
+    band->channels = keys.channels;
     return channel_hz >= 10 ||
            BLAME(value, reader->error,
                  "`to` (%g Hz) must be above `from` (%g Hz), by at least 10 Hz a channel",
@@ -121,23 +137,41 @@ static bool read_seed(Reader *reader, const Field *field, Tree *value, void *tar
     return true;
 }
 
-#define AT(member) offsetof(Scenario, member)
+static const char *as_a_label(const void *scenario) {
+    (void)scenario;
+    return "a title is only a label";
+}
 
-static const Field scenario_fields[] = {
-    {"format", read_format, 0, "1", UNIT_NONE, 1, 1e6},
-    {"title", read_title, AT(title)},
+static const char *as_a_default(const void *scenario) {
+    (void)scenario;
+    return "the top-level `sensing` is only a default for actors";
+}
+
+static const char *as_for_processes(const void *scenario) {
+    (void)scenario;
+    return "an actor that runs inline is never late or lost";
+}
+
+#define AT(member) MEMBER(Scenario, member)
+
+const Field scenario_fields[] = {
+    {"format", read_format, {0}, "1", UNIT_NONE, 1, 1e6},
+    {"title", read_title, AT(title), .why_unused = as_a_label},
     {"seed", read_seed, AT(seed), "1", UNIT_NONE, 0, 0x1p53 - 1},
     {"slots", read_slots, AT(timing.slots), "1000", UNIT_NONE, 1, SLOT_LIMIT},
     {"warmup", read_derivable_whole, AT(timing.warmup), "derived", UNIT_NONE, 0, SLOT_LIMIT},
     {"timing", read_section, AT(timing), "{}", .fields = timing_fields},
     {"sea", read_section, AT(sea), "{}", .fields = sea_fields},
     {"band", read_band, AT(band), "{}"},
-    {"sensing", read_shared_sensing, AT(sensing), "{}", .fields = sensing_fields},
+    {"sensing", read_shared_sensing, AT(sensing), "{}", .fields = sensing_fields,
+     .why_unused = as_a_default},
     {"authenticate", read_flag, AT(authenticate), "true"},
     {"on_loss", read_choice, AT(on_loss), "fail",
-     .choices = (const char *const[]){"fail", "continue", NULL}},
-    {"deadline", read_number, AT(deadline_s), "10 s", UNIT_SECOND, 2, 1e7},
-    {"join_deadline", read_number, AT(join_deadline_s), NULL, UNIT_SECOND, 1, 1e7},
+     .choices = (const char *const[]){"fail", "continue", NULL}, .why_unused = as_for_processes},
+    {"deadline", read_number, AT(deadline_s), "10 s", UNIT_SECOND, 2, 1e7,
+     .why_unused = as_for_processes},
+    {"join_deadline", read_number, AT(join_deadline_s), NULL, UNIT_SECOND, 1, 1e7,
+     .why_unused = as_for_processes},
     {"primaries"},
     {"nodes"},
     {"jammers"},

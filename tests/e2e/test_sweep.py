@@ -166,6 +166,8 @@ def test_other_results_are_not_overwritten(seajam):
         ("--vary=slots", "KEY=A,B,C"),
         ("--vary=seed=1,2", "--seeds"),
         ("--vary=sea.wind=1,2 --vary=sea={}", "varied already"),
+        ("--vary=expect.0.min=0,1", "ignores `expect`"),
+        ("--vary=anchors.n.policy=dodge,random", "as in nodes.*.policy"),
         ("--vary=slots=10,endless", "endless"),
         ("--vary=nodes.auv.external=false,true", "external"),
         ("--vary=slots=1,2 --seeds=10000000", "limit"),
@@ -178,18 +180,25 @@ def test_bad_input_fails_before_the_first_run(seajam, options, cause):
     assert not Path("s").exists()
 
 
-def test_values_may_be_lists_quantities_and_texts(seajam):
+def test_values_may_be_lists_and_quantities(seajam):
     axes = {
         "nodes.auv.at": ["[0, 0, 50]", "[-100,20,50]"],
         "sea.wind": ["5 m/s", "10m/s"],
         "jammers.intruder.at.1": ["-100"],
-        "title": ["'a, [b'", "=1+1", "it's"],
     }
     options = [f"--vary={key}={', '.join(values)}" for key, values in axes.items()]
     seajam("sweep", "reference", "--set=slots=20", *options, "--seeds=1", "--out=s")
-    axes["title"][1] = "'=1+1"  # so that a spreadsheet does not run it
     for key, values in axes.items():
         assert {row[key] for row in rows("s/results.csv")} == set(values)
+
+
+@pytest.mark.parametrize(
+    ("title", "cell"),
+    [("'a, [b'", "'a, [b'"), ("it's", "it's"), ("=1+1", "'=1+1")],  # lest a spreadsheet run it
+)
+def test_a_text_is_one_value_and_no_formula(seajam, title, cell):
+    seajam("sweep", *BRIEF, f"--vary=title={title}", "--out=s")
+    assert [row["title"] for row in rows("s/results.csv")] == [cell]
 
 
 @pytest.mark.parametrize(("channels", "warnings"), [("2,8,4", 0), ("2,5,4", 1)])
