@@ -10,6 +10,6 @@ cli_sources = files(
   'reproduce/access_runs.c', 'reproduce/detector.c', 'reproduce/detector_claims.c',
   'reproduce/detector_correlation.c', 'reproduce/detector_templates.c',
   'reproduce/detector_trials.c', 'reproduce/study.c',
-  'sweep/batch.c', 'sweep/design.c', 'sweep/grid.c', 'sweep/journal.c', 'sweep/merge.c',
-  'sweep/table.c', 'sweep/variation.c',
+  'sweep/batch.c', 'sweep/design.c', 'sweep/fingerprint.c', 'sweep/grid.c', 'sweep/journal.c',
+  'sweep/merge.c', 'sweep/table.c', 'sweep/variation.c',
 )

@@ -72,9 +72,25 @@ typedef struct {
     FILE *journal;
 } Sweep;
 
+static bool can_shard(const Options *options, Error *error) {
+    return options->shard.count == 1 || !options->design.seed_drawn ||
+           FAIL(error, STATUS_BAD_INPUT,
+                "with `seed: random` each shard would draw its own; give all of them one, such as "
+                "this fresh one: --seed %s",
+                seed_text(options->design.first_seed).digits);
+}
+
+static bool resume(const Sweep *sweep, const Journals *found, const char *folder, Error *error) {
+    if (!found->rows || grid_resume(&sweep->grid, &found->design, error))
+        return true;
+    error_prefix(error, "%s", folder);
+    return false;
+}
+
 static bool find_pending(Sweep *sweep, const Options *options, Error *error) {
-    Journals found = {options->design.fingerprint};
+    Journals found = {0};
     bool usable = journals_add_folder(&found, options->folder, error) &&
+                  resume(sweep, &found, options->folder, error) &&
                   merge_check_folder(options->folder, &found, error);
     size_t runs = usable ? design_runs(&options->design) : 0, done = 0;
     for (size_t run = options->shard.index; run < runs; run += options->shard.count) {
@@ -132,8 +148,9 @@ bool command_sweep(int argc, char **argv, Error *error) {
     Sweep sweep = {0};
     bool done =
         grid_open(&sweep.grid, &options.design, options.scenario, &options.settings, error) &&
-        output_prepare_folder(options.folder, error) && find_pending(&sweep, &options, error) &&
-        play_pending(&sweep, &options, error) && conclude(&options, error);
+        can_shard(&options, error) && output_prepare_folder(options.folder, error) &&
+        find_pending(&sweep, &options, error) && play_pending(&sweep, &options, error) &&
+        conclude(&options, error);
     free(sweep.pending.items);
     grid_release(&sweep.grid);
     design_release(&options.design);

@@ -113,6 +113,17 @@ const char *design_value(const Design *design, size_t setting, const Axis *axis)
     return axis->values.items[setting / design_stride(design, axis) % axis->values.count];
 }
 
+bool design_check_same(const Design *design, const Design *found, Error *error) {
+    if (strcmp(design->build, found->build) != 0)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "it is from a different build of seajam, whose results may differ; use one "
+                    "build for the whole sweep, or name another folder");
+    return strcmp(design->fingerprint, found->fingerprint) == 0 ||
+           FAIL(error, STATUS_BAD_INPUT,
+                "it is from a different sweep (another scenario, or other values or seeds), and "
+                "results never mix; name another folder");
+}
+
 static json_t *texts_to_json(const Texts *texts) {
     json_t *list = json_array();
     EACH (text, *texts)
@@ -125,10 +136,11 @@ json_t *design_to_json(const Design *design) {
     EACH (axis, design->axes)
         json_array_append_new(
             axes, json_pack("{ss so}", "key", axis->key, "values", texts_to_json(&axis->values)));
-    return json_pack("{si ss ss so sI so so}", "format", DESIGN_FORMAT, "title", design->title,
-                     "fingerprint", design->fingerprint, "first_seed",
-                     seed_to_json(design->first_seed), "seeds", (json_int_t)design->seeds, "axes",
-                     axes, "metrics", texts_to_json(&design->metrics));
+    return json_pack("{si ss ss ss so sb sI so so}", "format", DESIGN_FORMAT, "title",
+                     design->title, "build", design->build, "fingerprint", design->fingerprint,
+                     "first_seed", seed_to_json(design->first_seed), "seed_drawn",
+                     design->seed_drawn, "seeds", (json_int_t)design->seeds, "axes", axes,
+                     "metrics", texts_to_json(&design->metrics));
 }
 
 static const char *text_from_json(Design *design, const json_t *text) {
@@ -143,6 +155,8 @@ static bool texts_from_json(Design *design, Texts *texts, const json_t *list) {
 
 bool design_from_json(Design *design, json_t *json) {
     design->title = text_from_json(design, json_object_get(json, "title"));
+    design->build = text_from_json(design, json_object_get(json, "build"));
+    design->seed_drawn = json_is_true(json_object_get(json, "seed_drawn"));
     design->fingerprint = text_from_json(design, json_object_get(json, "fingerprint"));
     design->seeds = json_integer_value(json_object_get(json, "seeds"));
     const json_t *axes = json_object_get(json, "axes");

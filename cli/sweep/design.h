@@ -8,6 +8,9 @@
 
 enum { SETTING_LIMIT = 10000, RUN_LIMIT = 10000000 };
 
+// No metric, but recorded like one, since rates by the slot mean little without it.
+#define SLOT_LENGTH_PATH "setting.slot_s"
+
 typedef LIST(const char *) Texts;
 
 typedef struct {
@@ -18,10 +21,12 @@ typedef struct {
 // Starts zeroed. All its texts are in its own arena.
 typedef struct {
     const char *title;
+    const char *build; // a hash of the program that plays the runs; empty if it was not recorded
     const char *fingerprint; // of all that decides the results
     LIST(Axis) axes;
-    Texts metrics; // of all settings together
+    Texts metrics; // of all settings together; the slot's length, if recorded, is last
     Seed first_seed;
+    bool seed_drawn; // by `seed: random`
     int64_t seeds;
     Arena memory;
 } Design;
@@ -37,6 +42,9 @@ Seed design_seed(const Design *design, size_t run);
 // How far apart two settings are that differ by one step along the axis.
 size_t design_stride(const Design *design, const Axis *axis);
 const char *design_value(const Design *design, size_t setting, const Axis *axis);
+
+// Fails, and names the cause, unless the runs of `found` may be mixed with those of `design`.
+bool design_check_same(const Design *design, const Design *found, Error *error);
 
 json_t *design_to_json(const Design *design);
 // False if the JSON is not what design_to_json() gives. The design must be released either way.

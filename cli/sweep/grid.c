@@ -2,11 +2,10 @@
 
 #include "channel-emu/metrics/metrics.h"
 #include "cli/launch/launch.h"
+#include "cli/sweep/fingerprint.h"
 #include "cli/sweep/variation.h"
 
-#include <sodium.h>
-
-enum { CELL_BYTES = 24, ROW_START_BYTES = 128, FINGERPRINT_BYTES = 16 };
+enum { CELL_BYTES = 24, ROW_START_BYTES = 128 };
 
 static const Launch how = {TRANSPORT_INLINE, .run.quiet = true};
 
@@ -78,37 +77,19 @@ static void list_metrics(const Grid *grid) {
     json_t *paths = json_object(), *unused;
     EACH (scenario, grid->scenarios)
         add_metrics(paths, *scenario);
+    json_object_set_new(paths, SLOT_LENGTH_PATH, json_null());
     const char *path;
     json_object_foreach (paths, path, unused)
         *APPEND(grid->design->metrics) = arena_format(&grid->design->memory, "%s", path);
     json_decref(paths);
 }
 
-static void hash_text(crypto_generichash_state *hash, char *owned_text) {
-    crypto_generichash_update(hash, (const uint8_t *)owned_text, strlen(owned_text) + 1);
-    free(owned_text);
-}
-
-static void take_fingerprint(const Grid *grid) {
-    Design *design = grid->design;
-    crypto_generichash_state hash;
-    crypto_generichash_init(&hash, NULL, 0, FINGERPRINT_BYTES);
-    design->fingerprint = SEAJAM_VERSION; // so that it is hashed with the rest of the design
-    json_t *json = design_to_json(design);
-    hash_text(&hash, json_dumps(json, JSON_COMPACT));
-    json_decref(json);
-    EACH (scenario, grid->scenarios) {
-        hash_text(&hash, tree_format((*scenario)->resolved));
-        EACH (actor, (*scenario)->actors)
-            if (actor->role == ROLE__SNIFFER && actor->sniffer.model_file.len)
-                crypto_generichash_update(&hash, actor->sniffer.model_file.data,
-                                          actor->sniffer.model_file.len);
-    }
-    uint8_t bytes[FINGERPRINT_BYTES];
-    crypto_generichash_final(&hash, bytes, sizeof bytes);
-    size_t size = 2 * sizeof bytes + 1;
-    design->fingerprint =
-        sodium_bin2hex(arena_allocate(&design->memory, size), size, bytes, sizeof bytes);
+// With `seed: random`, each setting has drawn its own until now.
+static void start_from(const Grid *grid, Seed seed) {
+    grid->design->first_seed = seed;
+    EACH (scenario, grid->scenarios)
+        scenario_reseed(*scenario, seed);
+    fingerprint_sweep(grid->design, grid->scenarios.items);
 }
 
 bool grid_open(Grid *grid, Design *design, const char *name, const Settings *settings,
@@ -128,15 +109,21 @@ bool grid_open(Grid *grid, Design *design, const char *name, const Settings *set
         }
     } while (++setting < design_settings(design));
     design->title = arena_format(&design->memory, "%s", grid->scenarios.items[0]->title);
-    design->first_seed = grid->scenarios.items[0]->seed;
-    EACH (scenario, grid->scenarios) // with `seed: random`, each drew its own
-        scenario_reseed(*scenario, design->first_seed);
+    design->seed_drawn = grid->scenarios.items[0]->seed_drawn;
+    list_metrics(grid);
+    if (!fingerprint_build(design, error))
+        return false;
+    start_from(grid, grid->scenarios.items[0]->seed);
     if (!variation_check(design, grid->scenarios.items, error))
         return false;
     warn(grid);
-    list_metrics(grid);
-    take_fingerprint(grid);
     return true;
+}
+
+bool grid_resume(const Grid *grid, const Design *found, Error *error) {
+    if (grid->design->seed_drawn && found->seed_drawn)
+        start_from(grid, found->first_seed);
+    return design_check_same(grid->design, found, error);
 }
 
 void grid_release(Grid *grid) {

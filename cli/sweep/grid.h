@@ -15,6 +15,9 @@ bool grid_open(Grid *grid, Design *design, const char *scenario, const Settings 
                Error *error);
 void grid_release(Grid *grid);
 
+// Fails unless a journal's design is this sweep's. If both drew their seeds, the journal's stands.
+bool grid_resume(const Grid *grid, const Design *found, Error *error);
+
 // The most that a row can take, with its NUL.
 size_t grid_row_size(const Grid *grid);
 

@@ -36,16 +36,13 @@ static bool accept_design(Journals *journals, const char *line, size_t length, E
     bool accepted = design_from_json(&design, json) ||
                     FAIL(error, STATUS_BAD_INPUT, "this version cannot read its first line");
     json_decref(json);
-    if (accepted && journals->fingerprint && strcmp(journals->fingerprint, design.fingerprint) != 0)
-        accepted = FAIL(error, STATUS_BAD_INPUT,
-                        "it is from a different sweep (another scenario, other values or seeds, or "
-                        "another version), and results never mix; name another folder");
+    accepted =
+        accepted && (!journals->rows || design_check_same(&journals->design, &design, error));
     if (!accepted || journals->rows) {
         design_release(&design);
         return accepted;
     }
     journals->design = design;
-    journals->fingerprint = design.fingerprint;
     journals->rows = NEW_ARRAY(const char *, design_runs(&design));
     return true;
 }

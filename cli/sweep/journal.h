@@ -11,9 +11,8 @@ typedef struct {
 
 enum { SHARD_LIMIT = 100000 };
 
-// All the rows that some folders hold. Starts zeroed, or with only its fingerprint.
+// All the rows that some folders hold. Starts zeroed.
 typedef struct {
-    const char *fingerprint; // of the sweep that they must belong to; by default, the first found
     Design design;
     unsigned shards; // the finest split that was found; 0 if there was no journal
     // For each run, its row from the digest up to a newline, or NULL. NULL if there is no design.
@@ -21,7 +20,7 @@ typedef struct {
     LIST(struct Book) books;
 } Journals;
 
-// Fails if the folder holds a journal of another sweep.
+// Fails if the folder holds a journal of another sweep, or build, than the first that was found.
 bool journals_add_folder(Journals *journals, const char *folder, Error *error);
 void journals_release(Journals *journals);
 

@@ -22,6 +22,20 @@ static void add_headlines(Table *table, const char *pattern, bool even_if_zero) 
             table->headlines[table->headline_count++] = i;
 }
 
+static bool differs_between_settings(const Table *table, size_t metric) {
+    for (size_t setting = 1; setting < design_settings(table->design); setting++)
+        if (table_mean(table, setting, metric)->value != table_mean(table, 0, metric)->value)
+            return true;
+    return false;
+}
+
+static void add_slot_length(Table *table) {
+    size_t last = table->design->metrics.count - 1;
+    if (strcmp(table->design->metrics.items[last], SLOT_LENGTH_PATH) == 0 &&
+        differs_between_settings(table, last))
+        table->headlines[table->headline_count++] = last;
+}
+
 Table table_create(const Design *design, const Mean *means) {
     Table table = {design, means};
     add_headlines(&table, "*.throughput", false);
@@ -30,6 +44,7 @@ Table table_create(const Design *design, const Mean *means) {
     add_headlines(&table, has_links ? "*.collision_rate" : "receptions", !has_links);
     add_headlines(&table, "*.detection_rate", true);
     add_headlines(&table, "*.false_alarm_rate", true);
+    add_slot_length(&table);
     return table;
 }
 

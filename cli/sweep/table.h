@@ -8,8 +8,9 @@ enum { HEADLINE_LIMIT = 5 };
 
 typedef struct {
     const Design *design;
-    const Mean *means;                // for each setting, one for each metric
-    size_t headlines[HEADLINE_LIMIT]; // the metrics to show first
+    const Mean *means; // for each setting, one for each metric
+    size_t
+        headlines[HEADLINE_LIMIT + 1]; // the metrics to show first, and perhaps the slot's length
     size_t headline_count;
 } Table;
 

@@ -151,6 +151,7 @@ static inline bool expectation_holds(const Expectation *expectation, double valu
 typedef struct {
     const char *origin, *title;
     Seed seed;
+    bool seed_drawn; // by `seed: random`
     Timing timing;
     bool endless; // `slots: endless`: it runs until Ctrl-C
     Sea sea;

@@ -118,19 +118,17 @@ static bool read_format(Reader *reader, const Field *field, Tree *value, void *t
 
 // A drawn seed replaces the word `random`, so that the saved scenario reruns.
 static bool read_seed(Reader *reader, const Field *field, Tree *value, void *target) {
-    enum { LONGEST_SMALL_SEED = 20 };
     Seed *seed = target;
     const char *text = value->text ?: "";
-    int64_t number;
-    if (strcasecmp(text, "random") == 0)
+    reader->scenario->seed_drawn = strcasecmp(text, "random") == 0;
+    if (reader->scenario->seed_drawn) {
         *seed = seed_draw();
-    else if (!seed_parse(text, seed)) {
-        if (strlen(text) > LONGEST_SMALL_SEED)
-            return BLAME(value, reader->error,
-                         "needs `random`, or a whole number of up to 256 bits: in decimal, or in "
-                         "hexadecimal after 0x");
+    } else if (!seed_parse(text, seed)) {
+        int64_t number;
         if (!read_whole(reader, field, value, &number)) // as in 1e3 or 1_000
-            return false;
+            return BLAME(value, reader->error,
+                         "needs `random`, or a whole number from 0 and of up to 256 bits: in "
+                         "decimal digits, or in hexadecimal ones after 0x");
         *seed = (Seed){{number}};
     }
     value->text = arena_format(&reader->scenario->memory, "%s", seed_text(*seed).digits);

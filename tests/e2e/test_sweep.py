@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import shutil
 import signal
 import statistics
 import subprocess
@@ -10,7 +11,7 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import ROOT
+from conftest import BUILD, ROOT
 
 POLICY, CHANNELS = "nodes.auv.policy", "band.channels"
 GRID = ["reference", "--set=slots=300", "--seed=7", "--seeds=3"]
@@ -146,6 +147,45 @@ def test_a_folder_from_another_sweep_is_refused(seajam, change):
     seajam("sweep", *GRID, change, "--shard=0/2", "--out=other")
     assert "different sweep" in seajam("report", "s", "other", status=2).stderr
     assert outputs("s") == before
+
+
+def test_builds_that_differ_at_all_never_mix(seajam):
+    def shard(program, folder):
+        command = [program, "sweep", *GRID, "--shard=1/2", f"--out={folder}"]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    for copy in ("same", "rebuilt"):
+        shutil.copy(BUILD / "seajam", copy)
+    with open("rebuilt", "ab") as program:
+        program.write(b"\0")
+    seajam("sweep", *GRID, "--shard=0/2", "--out=s")
+    refused = shard("./rebuilt", "s")
+    assert refused.returncode == 2
+    assert "different build" in refused.stderr
+    assert shard("./rebuilt", "other").returncode == 0
+    assert "different build" in seajam("report", "s", "other", status=2).stderr
+    assert shard("./same", "s").returncode == 0
+    seajam("report", "s")
+
+
+def test_the_shards_of_the_first_release_merge_but_do_not_resume(seajam):
+    stored = ROOT / "tests/stored/0.1.0/sweep"
+    shutil.copytree(stored, "s", ignore=shutil.ignore_patterns("*.csv"))
+    seajam("report", "s")
+    for name in ("results.csv", "means.csv"):
+        assert Path("s", name).read_bytes() == (stored / name).read_bytes()
+    again = ["sweep", *BRIEF, f"--vary={POLICY}=random,myopic", "--seeds=2", "--out=s"]
+    assert "different build" in seajam(*again, status=2).stderr
+
+
+def test_the_slots_length_is_recorded_and_shown_where_it_differs(seajam):
+    printed = seajam("sweep", *BRIEF, "--vary=timing.slot=derived,2.5 s", "--out=a").stdout
+    assert [row["setting.slot_s"] for row in rows("a/results.csv")] == ["1.175", "2.5"]
+    means = [row["mean"] for row in rows("a/means.csv") if row["metric"] == "setting.slot_s"]
+    assert means == ["1.175", "2.5"]
+    assert [line.split()[-1] for line in printed.splitlines()[:3]] == ["slot_s", "1.1750", "2.5000"]
+    assert "slot_s" not in seajam("sweep", *GRID[:4], "--vary=sea.wind=1,9", "--out=b").stdout
+    assert {row["setting.slot_s"] for row in rows("b/results.csv")} == {"1.175"}
 
 
 def test_other_results_are_not_overwritten(seajam):

@@ -8,7 +8,7 @@ const UNITS = {
   message_slots: "slots for 10 packets", regret: "Acks", acked: "Acks", occupancy: "share of time",
   airtime_share: "share of time", energy_j: "J", energy_per_frame_j: "J", detection_rate: "share of jammed windows",
   false_alarm_rate: "share of other windows", jammed_windows: "windows", other_windows: "windows",
-  emissions: "count", late: "commands",
+  emissions: "count", late: "commands", slot_s: "s",
 };
 const ROW_LIMIT = 200;
 
@@ -44,7 +44,7 @@ view.within = otherThan(view.across);
 function addMetric(grid, metric, width) {
   const [across, within] = [axes[view.across], axes[view.within]];
   const [path, scale] = [DATA.metrics[metric], quantities(across)];
-  const name = path.split(".").slice(2).join(".") || path;
+  const name = path.split(".").slice(2).join(".") || path.split(".").at(-1);
   const point = (i, j) => {
     const choices = Object.assign([...view.held], { [view.across]: i, [view.within]: j });
     return [scale ? scale.numbers[i] : i, ...DATA.means[metric][settingOf(choices)].slice(0, 2)];
@@ -105,7 +105,7 @@ function addGroup(parent, title, metrics, open) {
   else details.ontoggle = fill;
 }
 
-const groupOf = (metric) => DATA.metrics[metric].match(/^[^.]+\.[^.]+/)?.[0] ?? "totals";
+const groupOf = (metric) => DATA.metrics[metric].match(/^setting|^[^.]+\.[^.]+/)?.[0] ?? "totals";
 
 function draw() {
   for (const chart of Object.values(Chart.instances)) chart.destroy();
