@@ -51,6 +51,8 @@ static bool syntax_error(Parser *parser) {
         advice = "; save the file as UTF-8 text";
     } else if (yaml->buffer.pointer && *yaml->buffer.pointer == '\t') {
         advice = "; indent with spaces, not tabs";
+    } else if (yaml->buffer.pointer && *yaml->buffer.pointer == '`') {
+        advice = "; remove the backticks, which are Markdown's";
     } else if (memmem(parser->text, parser->size, ":\u00a0", strlen(":\u00a0"))) {
         advice = "; the file has a no-break space after a colon, where YAML needs a plain one";
     }

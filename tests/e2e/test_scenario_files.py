@@ -106,6 +106,7 @@ BAD = [
     (edited("Baie", "Été").encode("latin-1"), "s.yaml:1: not valid YAML"),
     (edited("  buoy", "\tbuoy"), "indent with spaces"),
     (edited("slots: ", "slots:\u00a0"), "no-break space after a colon"),
+    (f"```yaml\n{CLEAN}```\n", "remove the backticks"),
     ("", "there are no actors"),
     ("- 1\n", "needs `key: value` pairs"),
     ("a: &a [*a]\n", "no anchor `&a`"),
@@ -303,6 +304,10 @@ def test_a_list_with_more_values_than_channels_is_warned_of_once(seajam, transpo
         for place in ("12: sensing.miss: has 3", "13: script.set.primaries.*.idle_to_busy: has 4")
     ]
     assert seajam(*run, "--set=band.channels=4").stderr == ""
+
+
+def test_the_papers_figures_use_fewer_channels_with_no_warning(seajam):
+    assert "warning" not in seajam("reproduce", "access", "--quick", "--out=a").stderr
 
 
 def test_the_resolved_scenario_reruns_to_the_same_digest(seajam, summary):
