@@ -93,11 +93,15 @@ static bool change(Script *script, const char *path, Tree *value) {
     const char *section = strsep(&rest, "."), *name = strsep(&rest, "."), *key = strsep(&rest, ".");
     if (strcmp(section, "sea") == 0 && name && !key)
         return apply(script, sea_fields, name, value, &script->sea);
-    for (Role role = ROLE__PRIMARY; role <= ROLE__MODEM; role++)
-        if (strcmp(section, role_section(role)) == 0 && key && (!rest || value->kind != TREE_MAP))
-            return rest ? BLAME(value, script->reader->error, "cannot change during a run")
-                   : is_wildcard(name) ? change_role(script, role, key, value)
-                                       : change_entry(script, role, name, key, value);
+    for (Role role = ROLE__PRIMARY; role <= ROLE__MODEM; role++) {
+        if (strcmp(section, role_section(role)) != 0 || !name || !key ||
+            (rest && value->kind == TREE_MAP))
+            continue;
+        if (rest)
+            return BLAME(value, script->reader->error, "cannot change during a run");
+        return is_wildcard(name) ? change_role(script, role, key, value)
+                                 : change_entry(script, role, name, key, value);
+    }
     return BLAME(value, script->reader->error,
                  "cannot change during a run; a script sets keys of `sea` and of actors, such as "
                  "sea.wind or jammers.NAME.strategy");
