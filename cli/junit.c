@@ -1,15 +1,18 @@
 #include "cli/junit.h"
 
 #include "lib/core/file.h"
+#include "lib/core/utf8.h"
 
 static void put_attribute(FILE *file, const char *name, const char *value) {
     fprintf(file, " %s=\"", name);
-    for (const unsigned char *letter = (const unsigned char *)value; *letter; letter++)
+    char *text = utf8_repair(value);
+    for (const unsigned char *letter = (const unsigned char *)text; *letter; letter++)
         if (strchr("&<>\"'", *letter))
             fprintf(file, "&#%d;", *letter);
         else
             fputc(*letter < ' ' ? ' ' : *letter, file); // XML has no way to hold control characters
     fputc('"', file);
+    free(text);
 }
 
 static void put_counts(FILE *file, const TestCase *cases, size_t count) {

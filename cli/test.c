@@ -55,9 +55,55 @@ static void add_values(const Scenario *scenario, const json_t *summary, int64_t 
     }
 }
 
+// A loss is expected if it counts towards an expectation on `metric`, which then judges it.
+static bool is_expected(const Scenario *scenario, const char *metric, const json_t *absence,
+                        int64_t run) {
+    int64_t lost_slot = json_integer_value(json_object_get(absence, "from_slot"));
+    const json_t *return_slot = json_object_get(absence, "to_slot");
+    EACH (expectation, scenario->expectations)
+        if (strcmp(expectation->metric, metric) == 0 && run < expectation->seeds &&
+            lost_slot < expectation->to_slot &&
+            (json_is_null(return_slot) ||
+             json_integer_value(return_slot) >= expectation->from_slot))
+            return true;
+    return false;
+}
+
+static TestCase report_loss(const char *suite, const Scenario *scenario, const char *metric,
+                            const json_t *absence, int64_t run) {
+    const char *actor = json_string_value(json_object_get(absence, "actor"));
+    long slot = json_integer_value(json_object_get(absence, "from_slot"));
+    SeedText seed = seed_text(scenario->seed);
+    TestCase test = {
+        suite, text_format("%s is present in slot %ld with seed %s", actor, slot, seed.digits),
+        text_format("  LOST   %s (slot %ld, seed %s); if that is meant, expect "
+                    "{metric: %s, min: 1, seeds: %ld}\n",
+                    json_string_value(json_object_get(absence, "cause")), slot, seed.digits, metric,
+                    (long)run + 1),
+        STATUS_FAILED};
+    fputs(test.message, stdout);
+    return test;
+}
+
+// What is measured without an actor says nothing of the scenario as it was written.
+static void judge_losses(const char *suite, const Scenario *scenario, const json_t *summary,
+                         int64_t run, TestCases *cases) {
+    size_t index;
+    const json_t *absence;
+    json_array_foreach (json_object_get(summary, "absences"), index, absence) {
+        const char *name = json_string_value(json_object_get(absence, "actor"));
+        const ActorSpec *actor = &scenario->actors.items[scenario_find(scenario, name)];
+        char *metric = text_format("%s.%s.absent_slots", role_section(actor->role), actor->entry);
+        if (!is_expected(scenario, metric, absence, run))
+            *APPEND(*cases) = report_loss(suite, scenario, metric, absence, run);
+        free(metric);
+    }
+}
+
 // Runs as many seeds, from the scenario's own, as any expectation asks for. It gives the summary's
-// `expectations`, each with its mean as its value.
-static json_t *measure(Scenario *scenario, const Launch *how, Error *error) {
+// `expectations`, each with its mean as its value, and adds a case for each unexpected loss.
+static json_t *measure(const char *suite, Scenario *scenario, const Launch *how, TestCases *cases,
+                       Error *error) {
     Seed first_seed = scenario->seed;
     int64_t runs = 1;
     EACH (expectation, scenario->expectations)
@@ -70,6 +116,8 @@ static json_t *measure(Scenario *scenario, const Launch *how, Error *error) {
         scenario_reseed(scenario, seed_plus(first_seed, run));
         done = launch(scenario, how, &summary, error);
         add_values(scenario, summary, run, means);
+        if (done)
+            judge_losses(suite, scenario, summary, run, cases);
     }
     json_t *results = done ? json_incref(json_object_get(summary, "expectations")) : NULL;
     for (size_t i = 0; done && i < scenario->expectations.count; i++) {
@@ -114,7 +162,7 @@ static void test_scenario(const char *name, const Options *options, TestCases *c
     fflush(stdout);
     Error error;
     Scenario *scenario = open_test(name, options, &error);
-    json_t *results = scenario ? measure(scenario, &options->how, &error) : NULL;
+    json_t *results = scenario ? measure(name, scenario, &options->how, cases, &error) : NULL;
     if (!results) {
         error_report(&error);
         *APPEND(*cases) =
@@ -130,7 +178,7 @@ static void test_scenario(const char *name, const Options *options, TestCases *c
 bool command_test(int argc, char **argv, Error *error) {
     static const char *const verdicts[] = {[STATUS_MISSED] = "an expectation was missed",
                                            [STATUS_BAD_INPUT] = "a scenario could not be judged",
-                                           [STATUS_FAILED] = "a run failed"};
+                                           [STATUS_FAILED] = "a run failed, or lost an actor"};
     const struct argp parser = {
         option_list, parse_option, "SCENARIO...",
         "Runs each scenario and judges its `expect`. The exit status is 1 if one is missed.",

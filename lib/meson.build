@@ -3,7 +3,7 @@ lib_sources = files(
   'actor/actor.c', 'actor/codec.c',
   'core/arena.c', 'core/asset.c', 'core/csv.c', 'core/error.c', 'core/file.c', 'core/interrupt.c',
   'core/memory.c', 'core/option.c', 'core/progress.c', 'core/random.c', 'core/seed.c',
-  'core/shell.c', 'core/suggest.c',
+  'core/shell.c', 'core/suggest.c', 'core/utf8.c',
   'detection/correlation.c', 'detection/default.c', 'detection/detector.c',
   'detection/evaluation.c', 'detection/events.c', 'detection/history.c', 'detection/line.c',
   'detection/model.c', 'detection/paper.c', 'detection/pipeline.c', 'detection/pursuit.c',

@@ -2,6 +2,7 @@
 #include "channel-emu/engine/station.h"
 #include "channel-emu/metrics/metrics.h"
 #include "lib/core/suggest.h"
+#include "lib/core/utf8.h"
 
 enum { SUMMARY_FORMAT = 1 };
 
@@ -35,9 +36,36 @@ static void add_notes(const Emulator *emulator, const Station *station, json_t *
                                       (json_int_t)counts->undeliverable));
 }
 
+// The slots of the range that the actor missed, in whole or in part.
+static int64_t absent_slots(const Emulator *emulator, unsigned actor, int64_t from_slot,
+                            int64_t to_slot) {
+    int64_t count = 0;
+    EACH (absence, emulator->absences) {
+        if (absence->actor != actor)
+            continue;
+        int64_t end = absence->to_slot == UNSET ? to_slot : earlier(absence->to_slot + 1, to_slot);
+        count += later(0, end - later(absence->from_slot, from_slot));
+        from_slot = later(from_slot, end); // it may be lost again in the slot of its return
+    }
+    return count;
+}
+
+static void add_absent_slots(const Emulator *emulator, int64_t from_slot, int64_t to_slot,
+                             json_t *metrics) {
+    EACH (station, emulator->stations) {
+        json_t *section = json_object_get(metrics, role_section(station->spec.role));
+        json_t *entry = json_object_get(section, station->spec.entry);
+        json_int_t of_others = json_integer_value(json_object_get(entry, "absent_slots"));
+        json_object_set_new(
+            entry, "absent_slots",
+            json_integer(of_others + absent_slots(emulator, station->index, from_slot, to_slot)));
+    }
+}
+
 static json_t *range_metrics(const Emulator *emulator, int64_t from_slot, int64_t to_slot) {
     const Tally *tally = scoreboard_tally(&emulator->board, from_slot, to_slot);
     json_t *metrics = metrics_of(emulator->scenario, tally, slots_done(emulator));
+    add_absent_slots(emulator, from_slot, earlier(to_slot, slots_done(emulator)), metrics);
     json_t *nodes = json_object_get(metrics, "nodes");
     if (tally == emulator->board.tallies.items)
         EACH (station, emulator->stations)
@@ -46,16 +74,24 @@ static json_t *range_metrics(const Emulator *emulator, int64_t from_slot, int64_
     return metrics;
 }
 
+// Null until the last slot of its range has been played to its end.
+static json_t *met_json(const Emulator *emulator, const Expectation *expectation,
+                        const json_t *value) {
+    if (emulator->now_ns < slot_start_ns(&emulator->scenario->timing, expectation->to_slot))
+        return json_null();
+    return json_boolean(json_is_number(value) &&
+                        expectation_holds(expectation, json_number_value(value)));
+}
+
 static json_t *expectations_json(const Emulator *emulator) {
     json_t *list = json_array();
     EACH (expectation, emulator->scenario->expectations) {
         json_t *metrics = range_metrics(emulator, expectation->from_slot, expectation->to_slot);
         json_t *value = metric_at(metrics, expectation->metric);
-        bool met =
-            json_is_number(value) && expectation_holds(expectation, json_number_value(value));
+        json_t *met = met_json(emulator, expectation, value);
         json_array_append_new(
             list,
-            json_pack("{s:s,s:[I,I],s:o,s:o,s:I,s:O?,s:b}", "metric", expectation->metric, "slots",
+            json_pack("{s:s,s:[I,I],s:o,s:o,s:I,s:O?,s:o}", "metric", expectation->metric, "slots",
                       (json_int_t)expectation->from_slot, (json_int_t)expectation->to_slot, "min",
                       number_or_null(expectation->min), "max", number_or_null(expectation->max),
                       "seeds", (json_int_t)expectation->seeds, "value", value, "met", met));
@@ -69,11 +105,11 @@ static json_t *absences_json(const Emulator *emulator) {
     EACH (absence, emulator->absences)
         json_array_append_new(
             list,
-            json_pack("{s:s,s:I,s:o,s:s}", "actor",
+            json_pack("{s:s,s:I,s:o,s:o}", "actor",
                       emulator->stations.items[absence->actor].spec.name, "from_slot",
                       (json_int_t)absence->from_slot, "to_slot",
                       absence->to_slot == UNSET ? json_null() : json_integer(absence->to_slot),
-                      "cause", absence->cause));
+                      "cause", utf8_json(absence->cause)));
     return list;
 }
 
@@ -90,9 +126,10 @@ static json_t *actor_json(const ActorSpec *actor) {
                             : actor->role == ROLE__JAMMER  ? actor->jammer.strategy
                             : actor->role == ROLE__SNIFFER ? actor->sniffer.model
                                                            : NULL;
-    return json_pack("{s:s,s:s,s:o,s:o,s:s*,s:s*}", "name", actor->entry, "role",
+    return json_pack("{s:s,s:s,s:o,s:o,s:o*,s:s*}", "name", actor->entry, "role",
                      role_name(actor->role), "at", position_json(actor->at), "waypoints", waypoints,
-                     "behaviour", behaviour, "send_to", sends ? actor->node.send_to : NULL);
+                     "behaviour", utf8_json(behaviour), "send_to",
+                     sends ? actor->node.send_to : NULL);
 }
 
 static json_t *setting_json(const Scenario *scenario) {
@@ -101,8 +138,8 @@ static json_t *setting_json(const Scenario *scenario) {
         if (actor == &scenario->actors.items[actor->first_of_entry])
             json_array_append_new(actors, actor_json(actor));
     EACH (step, scenario->script)
-        json_array_append_new(script, json_pack("{s:I,s:s}", "slot", (json_int_t)step->slot,
-                                                "change", step->description));
+        json_array_append_new(script, json_pack("{s:I,s:o}", "slot", (json_int_t)step->slot,
+                                                "change", utf8_json(step->description)));
     const Timing *timing = &scenario->timing;
     const Band *band = &scenario->band;
     return json_pack("{s:f,s:f,s:f,s:I,s:f,s:f,s:i,s:o,s:o}", "slot_s", to_seconds(timing->slot_ns),
@@ -122,7 +159,7 @@ json_t *emulator_summary(const Emulator *emulator) {
                                 (json_int_t)slots_done(emulator), "complete", complete, "digest",
                                 digest, "exchanges", (json_int_t)emulator->exchanges);
     if (emulator->stopped_by)
-        json_object_set_new(summary, "stopped_by", json_string(emulator->stopped_by));
+        json_object_set_new(summary, "stopped_by", utf8_json(emulator->stopped_by));
     json_object_update_new(summary, range_metrics(emulator, 0, scenario->timing.slots));
     json_object_set_new(summary, "expectations", expectations_json(emulator));
     json_object_set_new(summary, "absences", absences_json(emulator));

@@ -130,14 +130,15 @@ static void print_actors(FILE *file, const json_t *summary) {
 void printout_expectation(FILE *file, const json_t *expectation) {
     const json_t *range = json_object_get(expectation, "slots");
     bool measured = json_is_number(json_object_get(expectation, "value"));
-    bool met = json_is_true(json_object_get(expectation, "met"));
+    const json_t *met = json_object_get(expectation, "met");
     fprintf(file, "  %-6s %s = ",
-            met        ? "ok"
-            : measured ? "MISSED"
-                       : "ERROR",
+            json_is_null(met)   ? "not judged:"
+            : json_is_true(met) ? "ok"
+            : measured          ? "MISSED"
+                                : "ERROR",
             text(expectation, "metric"));
     if (measured)
-        fprintf(file, "%.6g", number(expectation, "value"));
+        fprintf(file, "%.6g%s", number(expectation, "value"), json_is_null(met) ? " so far" : "");
     else
         fputs("nothing to measure", file);
     fputs(" (", file);

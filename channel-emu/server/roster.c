@@ -1,6 +1,7 @@
 #include "channel-emu/server/roster.h"
 
 #include "lib/core/clock.h"
+#include "lib/core/utf8.h"
 
 enum {
     BURST_LIMIT = 1000, // messages in a second that answer no Wake
@@ -43,10 +44,11 @@ static void send_once(Roster *roster, const Route *route, ToActor message) {
 }
 
 static void send_stop(Roster *roster, const Route *route, const char *refusal) {
-    Stop stop = {PROTOBUF_C_MESSAGE_INIT(&stop__descriptor), (char *)refusal};
+    Stop stop = {PROTOBUF_C_MESSAGE_INIT(&stop__descriptor), utf8_repair(refusal ?: "")};
     send_once(roster, route,
               (ToActor){PROTOBUF_C_MESSAGE_INIT(&to_actor__descriptor), TO_ACTOR__BODY_STOP,
                         .stop = &stop});
+    free(stop.refusal);
 }
 
 static void send_waiting(Roster *roster, const Route *route) {

@@ -114,11 +114,13 @@ function addConfusion(grid, { name, confusion }) {
 
 function addExpectations(grid) {
   const bounds = ({ min, max }) => (min === null ? `at most ${max}` : max === null ? `at least ${min}` : `${min} to ${max}`);
+  // Summaries from 0.1.0 have a verdict even for a range that the run did not finish.
+  const verdict = ({ met, value, slots }) => (met === null || slots[1] > summary.slots ? "not judged"
+    : { text: met ? "met" : value === null ? "nothing to measure" : "missed", good: met });
   const averaged = summary.expectations.some(({ seeds }) => seeds > 1);
   addTable(grid, { title: "Expectations", width: "whole", columns: ["metric", "slots", "expected", "measured", "verdict"],
     note: !summary.complete ? "Measured on the slots that were played." : averaged && "These are this one seed's values; seajam test judges the mean where an expectation names several seeds.",
-    rows: summary.expectations.map((e) => [e.metric, `[${e.slots.join(", ")})`, bounds(e), e.value,
-      { text: e.met ? "met" : e.value === null ? "nothing to measure" : "missed", good: e.met }]) });
+    rows: summary.expectations.map((e) => [e.metric, `[${e.slots.join(", ")})`, bounds(e), e.value, verdict(e)]) });
 }
 
 addHeading("run", summary.title || "A run", [`${plural(summary.slots, "slot")} of ${short(setting.slot_s)} s`,
