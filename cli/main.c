@@ -3,6 +3,7 @@
 #include "lib/core/memory.h"
 
 #include <argp.h>
+#include <signal.h>
 #include <string.h>
 
 static const struct {
@@ -58,6 +59,7 @@ int main(int argc, char **argv) {
         return STATUS_BAD_INPUT;
     }
     argp_err_exit_status = STATUS_BAD_INPUT;
+    signal(SIGXFSZ, SIG_IGN); // so that the write fails, and is reported
     Error error = {0};
     bool done = dispatch(argc - 1, argv + 1, &error) && file_close(stdout, "the output", &error);
     return done ? STATUS_OK : error_report(&error);

@@ -186,6 +186,7 @@ bool command_test(int argc, char **argv, Error *error) {
     Options options = {0};
     argp_parse(&parser, argc, argv, 0, NULL, &options);
 
+    interrupt_catch();
     TestCases cases = {0};
     for (size_t i = 0; i < options.scenarios.count && !interrupt_cause(); i++)
         test_scenario(options.scenarios.items[i], &options, &cases);

@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <stdbool.h>
+#include <unistd.h>
 
 enum { MOST_ROWS = 12 };
 
@@ -174,6 +175,13 @@ static void print_incidents(FILE *file, const json_t *summary) {
             printout_expectation(file, item);
 }
 
+static void print_whereabouts(FILE *file, const char *folder) {
+    char *report = text_format("%s/report.html", folder);
+    fprintf(file, "\nResults are in %s%s.\n", folder,
+            access(report, F_OK) == 0 ? "; open report.html there" : "");
+    free(report);
+}
+
 void printout_summary(FILE *file, json_t *summary, const char *folder) {
     Seed seed;
     seed_from_json(json_object_get(summary, "seed"), &seed);
@@ -188,5 +196,5 @@ void printout_summary(FILE *file, json_t *summary, const char *folder) {
     print_actors(file, summary);
     print_incidents(file, summary);
     if (folder)
-        fprintf(file, "\nResults are in %s; open report.html there.\n", folder);
+        print_whereabouts(file, folder);
 }

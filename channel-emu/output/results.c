@@ -1,6 +1,7 @@
 #include "channel-emu/output/results.h"
 
 #include "channel-emu/output/printout.h"
+#include "channel-emu/output/row_file.h"
 #include "channel-emu/output/trace.h"
 #include "lib/core/file.h"
 #include "lib/recordings/capture.h"
@@ -8,10 +9,13 @@
 #include "lib/report/run_page.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { TRACE, EMISSIONS, VERDICTS, TABLES };
+enum { BALLAST_MARGIN_BYTES = 16 << 10 };
 
 static const struct {
     const char *name, *header;
@@ -22,8 +26,8 @@ static const struct {
 struct Results {
     const Scenario *scenario;
     const char *folder;
-    FILE *files[TABLES];
-    const char *paths[TABLES];
+    RowFile rows[TABLES];
+    int ballast; // a file with no name, which keeps room on the disk for the last summary; or -1
     Capture **captures; // for each actor
     Arena memory;
 };
@@ -76,16 +80,35 @@ static const char *path_of(Results *results, const char *name) {
     return arena_format(&results->memory, "%s/%s", results->folder, name);
 }
 
+static bool create_ballast(Results *results, Error *error) {
+    char *path = text_format("%s/.ballast-XXXXXX", results->folder);
+    results->ballast = mkostemp(path, O_CLOEXEC);
+    bool created =
+        (results->ballast >= 0 && unlink(path) == 0) || file_blame(results->folder, errno, error);
+    free(path);
+    return created;
+}
+
+// A summary is written beside the one before it, and may have grown.
+static bool grow_ballast(Results *results, size_t summary_size, Error *error) {
+    int failure =
+        posix_fallocate(results->ballast, 0, (off_t)(2 * summary_size + BALLAST_MARGIN_BYTES));
+    return (failure != ENOSPC && failure != EDQUOT) || file_blame(results->folder, failure, error);
+}
+
+static bool drop_ballast(Results *results) {
+    int ballast = results->ballast;
+    results->ballast = -1;
+    return ballast >= 0 && close(ballast) == 0;
+}
+
 static bool open_files(Results *results, Error *error) {
     const Scenario *scenario = results->scenario;
     for (size_t i = 0; i < TABLES; i++) {
-        results->paths[i] = path_of(results, tables[i].name);
-        // Exclusive, so that of two runs that start together only one gets the folder.
-        results->files[i] = fopen(results->paths[i], "wxe");
-        if (!results->files[i])
-            return FAIL(error, STATUS_FAILED, "cannot write %s: %s", results->paths[i],
-                        strerror(errno));
-        fputs(tables[i].header, results->files[i]);
+        // Of two runs that start together, only one gets past this.
+        if (!row_file_create(&results->rows[i], path_of(results, tables[i].name), error))
+            return false;
+        fputs(tables[i].header, results->rows[i].stream);
     }
     for (size_t i = 0; i < scenario->actors.count; i++) {
         const ActorSpec *actor = &scenario->actors.items[i];
@@ -99,14 +122,14 @@ static bool open_files(Results *results, Error *error) {
     char *resolved = tree_format(scenario->resolved);
     bool written = file_write(path_of(results, "scenario.yaml"), resolved, strlen(resolved), error);
     free(resolved);
-    return written;
+    return written && create_ballast(results, error);
 }
 
 Results *results_open(const char *folder, const Scenario *scenario, Error *error) {
     if (!results_prepare_folder(folder, scenario, error))
         return NULL;
     Results *results = NEW(Results);
-    *results = (Results){scenario, folder};
+    *results = (Results){scenario, folder, .ballast = -1};
     results->captures = ARENA_ARRAY(&results->memory, Capture *, scenario->actors.count);
     if (open_files(results, error))
         return results;
@@ -118,18 +141,19 @@ void results_destroy(Results *results) {
     if (!results)
         return;
     results_close_rows(results, &(Error){0});
+    drop_ballast(results);
     arena_release(&results->memory);
     free(results);
 }
 
 static void on_emission(void *context, const Transmission *transmission) {
     Results *results = context;
-    trace_emission(results->files[EMISSIONS], results->scenario, transmission);
+    trace_emission(results->rows[EMISSIONS].stream, results->scenario, transmission);
 }
 
 static void on_flight(void *context, const Flight *flight) {
     Results *results = context;
-    trace_flight(results->files[TRACE], results->scenario, flight);
+    trace_flight(results->rows[TRACE].stream, results->scenario, flight);
 }
 
 static void on_window(void *context, const SnifferWindow *window) {
@@ -140,7 +164,7 @@ static void on_window(void *context, const SnifferWindow *window) {
 
 static void on_verdicts(void *context, const Verdicts *verdicts, const Verdict *truth) {
     Results *results = context;
-    trace_verdicts(results->files[VERDICTS], results->scenario, verdicts, truth);
+    trace_verdicts(results->rows[VERDICTS].stream, results->scenario, verdicts, truth);
 }
 
 Observer results_observer(Results *results) {
@@ -149,18 +173,18 @@ Observer results_observer(Results *results) {
 
 bool results_flush(Results *results, Error *error) {
     for (size_t i = 0; i < TABLES; i++)
-        if (fflush(results->files[i]) != 0 || ferror(results->files[i]))
-            return FAIL(error, STATUS_FAILED, "cannot write %s: %s", results->paths[i],
-                        strerror(errno));
+        if (!row_file_flush(&results->rows[i], error))
+            return false;
+    for (size_t i = 0; i < results->scenario->actors.count; i++)
+        if (results->captures[i] && !capture_check(results->captures[i], error))
+            return false;
     return true;
 }
 
 bool results_close_rows(Results *results, Error *error) {
     bool whole = true;
-    for (size_t i = 0; i < TABLES; i++) {
-        whole &= !results->files[i] || file_close(results->files[i], results->paths[i], error);
-        results->files[i] = NULL;
-    }
+    for (size_t i = 0; i < TABLES; i++)
+        whole &= !results->rows[i].stream || row_file_close(&results->rows[i], error);
     for (size_t i = 0; i < results->scenario->actors.count; i++) {
         whole &= !results->captures[i] || capture_close(results->captures[i], error);
         results->captures[i] = NULL;
@@ -168,24 +192,26 @@ bool results_close_rows(Results *results, Error *error) {
     return whole;
 }
 
-static bool save_summary(Results *results, const json_t *summary, Error *error) {
-    char *text = summary_text(summary);
-    bool written = file_write(path_of(results, "summary.json"), text, strlen(text), error);
+bool results_write_summary(Results *results, const json_t *summary, Error *error) {
+    char *text = summary_text(summary), *path = text_format("%s/summary.json", results->folder);
+    size_t size = strlen(text);
+    bool under_way = results->rows[TRACE].stream;
+    bool written = under_way
+                       ? grow_ballast(results, size, error) && file_write(path, text, size, error)
+                       : file_write(path, text, size, error) ||
+                             (drop_ballast(results) && file_write(path, text, size, error));
+    free(path);
     free(text);
     return written;
 }
 
-bool results_write_summary(Results *results, const json_t *summary, Error *error) {
-    bool under_way = results->files[TRACE];
-    if (under_way)
-        return save_summary(results, summary, error);
-
+bool results_conclude(Results *results, const json_t *summary, Error *error) {
     // A long run's report takes seconds, and a kill or a failure then must not lose its metrics.
     json_t *unfinished = json_copy((json_t *)summary);
     json_object_set_new(unfinished, "complete", json_false());
-    bool written = save_summary(results, unfinished, error) &&
+    bool written = results_write_summary(results, unfinished, error) &&
                    run_page_write(results->folder, summary, error) &&
-                   save_summary(results, summary, error);
+                   results_write_summary(results, summary, error);
     json_decref(unfinished);
     if (!written)
         error->status = STATUS_FAILED;

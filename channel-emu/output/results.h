@@ -24,5 +24,8 @@ bool results_flush(Results *results, Error *error);
 // Ends the files of rows; the observer must not be called again.
 bool results_close_rows(Results *results, Error *error);
 
-// Once the rows are closed, it writes report.html as well.
+// Once the rows are closed, this succeeds even if they filled the disk.
 bool results_write_summary(Results *results, const json_t *summary, Error *error);
+
+// Writes report.html and the summary. The rows must be closed.
+bool results_conclude(Results *results, const json_t *summary, Error *error);

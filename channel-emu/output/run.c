@@ -2,6 +2,7 @@
 
 #include "channel-emu/output/trace.h"
 #include "lib/core/interrupt.h"
+#include "lib/core/utf8.h"
 #include "lib/phy/grid.h"
 
 static const int64_t save_period_ns = 5 * SECOND_NS;
@@ -93,11 +94,13 @@ bool run_finish(Run *run, bool went_well, json_t **summary, Error *error) {
     if (!saved)
         emulator_stop(run->emulator, cause.text);
     *summary = summarise(run);
-    saved &= !run->results || results_write_summary(run->results, *summary, &cause);
+    saved &=
+        !run->results || results_conclude(run->results, *summary, saved ? &cause : &(Error){0});
     if (went_well && !saved) {
         *error = cause;
         json_object_set_new(*summary, "complete", json_false());
-        json_object_set_new(*summary, "stopped_by", json_string(cause.text));
+        json_object_set_new(*summary, "stopped_by", utf8_json(cause.text));
+        results_write_summary(run->results, *summary, &cause);
     }
     destroy(run);
     return went_well && saved;

@@ -1,40 +1,28 @@
 #include "channel-emu/server/gate.h"
 
+#include "channel-emu/server/patrol.h"
 #include "lib/core/clock.h"
+#include "lib/core/file.h"
 
 #include <errno.h>
-#include <linux/tcp.h>
-#include <netinet/in.h>
 #include <poll.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
 #include <zmq.h>
 
 enum {
     ZAP_ENFORCE_DOMAIN = 93, // a draft option: with no handler, admit nobody
     SPARE_DESCRIPTORS = 64,
+    MOST_SPARE_LINES = 1024, // connections, over one for each actor
     MOST_REFUSALS_LOGGED = 10,
-    // Of what has come but is not yet a whole message: on one line, on all together, and on one
-    // line while that total is passed.
-    BACKLOG_LIMIT_BYTES = 4 * MESSAGE_LIMIT_BYTES,
-    TOTAL_BACKLOG_LIMIT_BYTES = 16 * MESSAGE_LIMIT_BYTES,
-    CROWDED_BACKLOG_LIMIT_BYTES = MESSAGE_LIMIT_BYTES / 16,
 };
 
-// ZeroMQ holds all parts of a message until the last comes, however many there are. The kernel's
-// count of a connection's bytes is the only sign of it.
-typedef struct {
-    bool open, delivered;
-    uint64_t bytes_at_delivery;
-} Line;
-
 struct Gate {
-    void *context, *router, *zap, *monitor;
-    struct pollfd signals[3]; // of those three sockets
+    void *context, *router, *zap;
+    Patrol patrol;
+    struct pollfd signals[3]; // of those two sockets and the patrol's
     char endpoint[128];
     json_t *actor_by_key;
     unsigned refusals;
-    LIST(Line) lines; // by descriptor
     Arena received;
 };
 
@@ -55,17 +43,26 @@ static bool map_keys(Gate *gate, const Scenario *scenario, const ChannelKey *key
 }
 
 // Running out of descriptors would otherwise show only as actors that never join.
-static bool reserve_descriptors(size_t actors, Error *error) {
+static bool reserve_descriptors(size_t actors, size_t *most_lines, Error *error) {
     struct rlimit limit;
     getrlimit(RLIMIT_NOFILE, &limit);
     limit.rlim_cur = limit.rlim_max;
     setrlimit(RLIMIT_NOFILE, &limit);
-    return limit.rlim_max >= actors + SPARE_DESCRIPTORS ||
-           FAIL(error, STATUS_FAILED, "%zu actors need more open files than `ulimit -Hn` allows",
-                actors);
+    if (limit.rlim_max < actors + SPARE_DESCRIPTORS)
+        return FAIL(error, STATUS_FAILED,
+                    "%zu actors need more open files than `ulimit -Hn` allows", actors);
+    // Half of what is left is for those that come before the patrol can look.
+    rlim_t left = limit.rlim_max - actors - SPARE_DESCRIPTORS;
+    *most_lines = actors + earlier((int64_t)(left / 2), MOST_SPARE_LINES);
+    return true;
 }
 
-static void open_sockets(Gate *gate, const char *endpoint, const ChannelKey *key) {
+static void make_room(void *patrol) {
+    patrol_note_lines(patrol);
+}
+
+static void open_sockets(Gate *gate, const char *endpoint, const ChannelKey *key,
+                         size_t most_lines) {
     gate->context = zmq_ctx_new();
     gate->zap = zmq_socket(gate->context, ZMQ_REP);
     set_number(gate->zap, ZMQ_LINGER, 0);
@@ -85,12 +82,10 @@ static void open_sockets(Gate *gate, const char *endpoint, const ChannelKey *key
     set_number(router, ZMQ_LINGER, 1000);
     set_number(router, ZMQ_IPV6, strchr(endpoint, '[') != NULL);
 
-    zmq_socket_monitor(router, "inproc://lines", ZMQ_EVENT_ACCEPTED | ZMQ_EVENT_DISCONNECTED);
-    gate->monitor = zmq_socket(gate->context, ZMQ_PAIR);
-    set_number(gate->monitor, ZMQ_RCVHWM, 0); // a full monitor would block all traffic
-    zmq_connect(gate->monitor, "inproc://lines");
+    gate->patrol = patrol_start(gate->context, router, most_lines);
+    file_on_shortage(make_room, &gate->patrol);
 
-    void *sockets[] = {router, gate->zap, gate->monitor};
+    void *sockets[] = {router, gate->zap, gate->patrol.monitor};
     for (size_t i = 0; i < COUNT(sockets); i++) {
         gate->signals[i].events = POLLIN;
         zmq_getsockopt(sockets[i], ZMQ_FD, &gate->signals[i].fd, &(size_t){sizeof(int)});
@@ -99,10 +94,12 @@ static void open_sockets(Gate *gate, const char *endpoint, const ChannelKey *key
 
 Gate *gate_open(const char *endpoint, const Scenario *scenario, const ChannelKey *key,
                 Error *error) {
+    size_t most_lines;
+    if (!reserve_descriptors(scenario->actors.count, &most_lines, error))
+        return NULL;
     Gate *gate = NEW(Gate);
-    bool open = reserve_descriptors(scenario->actors.count, error);
-    open_sockets(gate, endpoint, key);
-    open = open && map_keys(gate, scenario, key, error);
+    open_sockets(gate, endpoint, key, most_lines);
+    bool open = map_keys(gate, scenario, key, error);
     if (open && (strncmp(endpoint, "tcp://", 6) != 0 || zmq_bind(gate->router, endpoint) != 0))
         open = FAIL(error, STATUS_BAD_INPUT, "cannot listen on `%s`: %s", endpoint,
                     errno == EADDRINUSE ? "the port is in use"
@@ -120,15 +117,14 @@ Gate *gate_open(const char *endpoint, const Scenario *scenario, const ChannelKey
 void gate_close(Gate *gate) {
     if (!gate)
         return;
-    zmq_socket_monitor(gate->router, NULL, 0);
-    zmq_close(gate->monitor);
+    file_on_shortage(NULL, NULL);
+    patrol_stop(&gate->patrol, gate->router);
     zmq_close(gate->router);
     zmq_close(gate->zap);
     while (zmq_ctx_term(gate->context) != 0 && errno == EINTR)
         continue;
     json_decref(gate->actor_by_key);
     arena_release(&gate->received);
-    free(gate->lines.items);
     free(gate);
 }
 
@@ -156,42 +152,9 @@ static void admit_waiting(Gate *gate) {
     }
 }
 
-static Line *line_of(Gate *gate, size_t descriptor) {
-    while (gate->lines.count <= descriptor)
-        *APPEND(gate->lines) = (Line){0};
-    return &gate->lines.items[descriptor];
-}
-
-static void note_lines(Gate *gate) {
-    struct __attribute__((packed)) {
-        uint16_t kind;
-        uint32_t descriptor;
-    } event;
-    while (zmq_recv(gate->monitor, &event, sizeof event, ZMQ_DONTWAIT) >= 0) {
-        zmq_recv(gate->monitor, NULL, 0, 0);
-        *line_of(gate, event.descriptor) = (Line){.open = event.kind == ZMQ_EVENT_ACCEPTED};
-    }
-}
-
 void gate_patrol(Gate *gate) {
     admit_waiting(gate);
-    note_lines(gate);
-    uint64_t total_bytes = 0;
-    for (size_t descriptor = 0; descriptor < gate->lines.count; descriptor++) {
-        Line *line = &gate->lines.items[descriptor];
-        struct tcp_info info = {0};
-        if (!line->open || getsockopt((int)descriptor, IPPROTO_TCP, TCP_INFO, &info,
-                                      &(socklen_t){sizeof info}) != 0)
-            continue;
-        if (line->delivered)
-            *line = (Line){true, false, info.tcpi_bytes_received};
-        // The descriptor may have just passed to a new connection, whose count is lower.
-        uint64_t backlog_bytes = later(0, info.tcpi_bytes_received - line->bytes_at_delivery);
-        total_bytes += backlog_bytes;
-        bool crowded = total_bytes > TOTAL_BACKLOG_LIMIT_BYTES;
-        if (backlog_bytes > (crowded ? CROWDED_BACKLOG_LIMIT_BYTES : BACKLOG_LIMIT_BYTES))
-            shutdown((int)descriptor, SHUT_RDWR);
-    }
+    patrol_make_round(&gate->patrol);
 }
 
 // A ZeroMQ socket's descriptor signals only a change, so wait only after finding it empty.
@@ -203,7 +166,7 @@ static bool wait_for_traffic(Gate *gate, int64_t until_ns) {
     if (gate->signals[1].revents)
         admit_waiting(gate);
     if (gate->signals[2].revents)
-        note_lines(gate);
+        patrol_note_lines(&gate->patrol);
     return true;
 }
 
@@ -221,7 +184,7 @@ bool gate_receive(Gate *gate, int64_t until_ns, Letter *letter) {
     const char *actor = zmq_msg_gets(&body, "User-Id");
     int descriptor = zmq_msg_get(&body, ZMQ_SRCFD);
     if (descriptor >= 0)
-        line_of(gate, descriptor)->delivered = true;
+        patrol_note_delivery(&gate->patrol, descriptor);
     letter->actor = actor ? strtoul(actor, NULL, 10) : 0;
     arena_reset(&gate->received);
     letter->message = zmq_msg_more(&body)

@@ -34,6 +34,6 @@ bool gate_receive(Gate *gate, int64_t until_ns, Letter *letter);
 // Never blocks. What cannot go is dropped, for the actor to ask for again.
 void gate_send(Gate *gate, const Route *route, const Packet *packet);
 
-// Answers those who wait to be admitted, and hangs up on any connection that is feeding it an
-// endless message. Call it many times a second.
+// Answers those who wait to be admitted, and hangs up on connections that are idle in a crowd
+// or are feeding it an endless message. Call it many times a second.
 void gate_patrol(Gate *gate);

@@ -73,14 +73,13 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
     }
 }
 
-static bool serve(const Options *options, const Scenario *scenario, Gate *gate, json_t **summary,
-                  Error *error) {
-    Run *run = run_start(scenario, &options->run, error);
-    if (!run)
-        return false;
+static bool serve(const Options *options, Run *run, Gate *gate, Error *error) {
     printf(LISTENING_PREFIX "%s\n", gate_endpoint(gate));
     fflush(stdout);
-    bool played = hub_drive(run, gate, options->launched ? STDIN_FILENO : -1, error);
+    return hub_drive(run, gate, options->launched ? STDIN_FILENO : -1, error);
+}
+
+static bool finish(const Options *options, Run *run, bool played, json_t **summary, Error *error) {
     bool done = run_finish(run, played, summary, error);
     if (options->launched) {
         char *text = summary_text(*summary);
@@ -100,13 +99,17 @@ static bool open_and_serve(Options *options, const Scenario *scenario, json_t **
         return false;
     Gate *gate = gate_open(options->endpoint, scenario, &key, error);
     json_decref(key.actors);
+    if (!gate)
+        return false;
     char *folder = NULL;
-    if (gate && options->results_parent)
+    if (options->results_parent)
         options->run.folder = folder = results_new_folder(options->results_parent, scenario, error);
-    bool done = gate && (folder || !options->results_parent) &&
-                serve(options, scenario, gate, summary, error);
+    Run *run =
+        folder || !options->results_parent ? run_start(scenario, &options->run, error) : NULL;
+    bool played = run && serve(options, run, gate, error);
+    gate_close(gate); // first, so that no caller holds a descriptor that the results need
+    bool done = run && finish(options, run, played, summary, error);
     free(folder);
-    gate_close(gate);
     return done;
 }
 
@@ -120,7 +123,7 @@ int channel_main(int argc, char **argv) {
     argp_parse(&parser, argc, argv, 0, NULL, &options);
 
     interrupt_catch();
-    signal(SIGPIPE, SIG_IGN); // the results matter more than a reader that has gone
+    signal(SIGXFSZ, SIG_IGN); // so that the write fails, and is reported
     Error error;
     json_t *summary = NULL;
     Scenario *scenario = scenario_load(options.scenario, &(ScenarioOptions){0}, &error);

@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <libgen.h>
 #include <limits.h>
 #include <signal.h>
@@ -29,25 +28,21 @@ static void become(const char *const *words, int input, int output, int errors, 
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     dup2(input >= 0 ? input : open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(output >= 0 ? output : STDERR_FILENO, STDOUT_FILENO);
-    dup2(errors, STDERR_FILENO);
+    dup2(errors >= 0 ? errors : STDERR_FILENO, STDERR_FILENO);
     if (getppid() == parent)
         execvp(words[0], (char *const *)words);
     fprintf(stderr, "cannot start %s: %s\n", words[0], strerror(errno));
     _exit(STATUS_FAILED);
 }
 
-static bool start(const char *const *words, int input, int output, int errors, pid_t *child,
-                  Error *error) {
+bool child_start(const char *const *words, int input, int output, int errors, pid_t *child,
+                 Error *error) {
     pid_t parent = getpid(), forked = fork();
     if (forked == 0)
         become(words, input, output, errors, parent);
     *child = forked > 0 ? forked : 0;
     return forked > 0 ||
            FAIL(error, STATUS_FAILED, "cannot start %s: %s", words[0], strerror(errno));
-}
-
-bool child_start(const char *const *words, int input, int output, pid_t *child, Error *error) {
-    return start(words, input, output, STDERR_FILENO, child, error);
 }
 
 static bool fail_with_last_words(int log, const char *program, Error *error) {
@@ -61,7 +56,7 @@ static bool fail_with_last_words(int log, const char *program, Error *error) {
 bool child_run(const char *const *words, Error *error) {
     int log = memfd_create("log", MFD_CLOEXEC), status = 0;
     pid_t child;
-    bool started = start(words, -1, log, log, &child, error);
+    bool started = child_start(words, -1, log, log, &child, error);
     while (started && waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
     bool done = started && (status == 0 || fail_with_last_words(log, words[0], error));
@@ -89,26 +84,4 @@ char *child_fate(int wait_status) {
         return text_format("exited with status %d", WEXITSTATUS(wait_status));
     const char *name = sigabbrev_np(WTERMSIG(wait_status));
     return text_format("was killed by SIG%s", name ? name : "RT");
-}
-
-char *private_folder_create(Error *error) {
-    const char *parent = getenv("TMPDIR");
-    char *path = text_format("%s/seajam-XXXXXX", parent && *parent ? parent : "/tmp");
-    if (mkdtemp(path))
-        return path;
-    error_set(error, STATUS_FAILED, "cannot make %s: %s", path, strerror(errno));
-    free(path);
-    return NULL;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status;
-    (void)kind;
-    (void)walk;
-    remove(path);
-    return 0;
-}
-
-void private_folder_remove(const char *path) {
-    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }

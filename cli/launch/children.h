@@ -1,4 +1,4 @@
-// Child processes that cannot outlive this one, and a private folder for their files.
+// Child processes that cannot outlive this one.
 #pragma once
 
 #include "lib/core/error.h"
@@ -9,9 +9,10 @@
 char *sibling_program(const char *name);
 
 // Starts `words[0]`, looking on the PATH if it has no slash. The words end with NULL. The child
-// gets `input` and `output` as its standard ones; -1 gives it no input, or this process's standard
-// error. It is in a process group of its own, so that Ctrl-C comes to the launcher alone.
-bool child_start(const char *const *words, int input, int output, pid_t *child, Error *error);
+// gets `input`, `output` and `errors` as its standard ones; -1 gives it no input, or this process's
+// standard error. It is in a process group of its own, so that Ctrl-C comes to the launcher alone.
+bool child_start(const char *const *words, int input, int output, int errors, pid_t *child,
+                 Error *error);
 
 // Runs a program to its end, even past an interrupt. What it prints shows only if it fails.
 bool child_run(const char *const *words, Error *error);
@@ -22,8 +23,3 @@ void children_stop(pid_t *children, size_t count);
 
 // "was killed by SIGKILL" or "exited with status 3". The caller frees it.
 char *child_fate(int wait_status);
-
-// Readable by this user alone. The caller frees the path.
-char *private_folder_create(Error *error);
-// Removes it with all that it holds.
-void private_folder_remove(const char *path);

@@ -1,6 +1,7 @@
 // The emulator and each actor in a container. Compose makes and removes the containers; between
 // the two, a `docker start --attach` for each stands in for its process.
 #include "cli/launch/children.h"
+#include "cli/launch/private_folder.h"
 #include "cli/launch/supervisor.h"
 #include "cli/launch/topology.h"
 #include "lib/core/interrupt.h"
@@ -94,9 +95,11 @@ static bool play(Docker *docker, json_t **summary, Error *error) {
                      actor_command,
                      interrupt_channel,
                      topology,
-                     topology->how->keys
-                         ?: arena_format(&docker->memory, "%s/keys", topology->folder),
-                     endpoint};
+                     .relay_errors = true,
+                     .key_folder =
+                         topology->how->keys
+                             ?: arena_format(&docker->memory, "%s/keys", topology->folder),
+                     .endpoint = endpoint};
     bool done = supervisor_run(topology->scenario, &orders, summary, error);
     free(endpoint);
     return done;
@@ -138,18 +141,32 @@ static const char *absolute(const char *folder, const char *name, Arena *arena) 
     return path;
 }
 
+static void settle_in(Docker *docker, const char *folder) {
+    Topology *topology = &docker->topology;
+    topology->folder = folder;
+    topology->results = absolute(topology->how->run.folder ?: folder, UNFINISHED, &docker->memory);
+}
+
+// For the janitor. The emulator gets time to save its results.
+static void take_down(void *context, const char *folder) {
+    Docker *docker = context;
+    settle_in(docker, folder);
+    compose(docker, "down", "--timeout=30", &(Error){0});
+    if (docker->topology.how->run.folder)
+        collect_results(docker->topology.results, &(Error){0});
+}
+
 bool launch_docker(const Scenario *scenario, const Launch *how, json_t **summary, Error *error) {
-    char *folder = private_folder_create(error);
-    if (!folder)
-        return false;
-    Docker docker = {{scenario, how, folder}};
-    Topology *topology = &docker.topology;
-    topology->project = arena_format(&docker.memory, "seajam-%08x", randombytes_random());
-    topology->results = absolute(how->run.folder ?: folder, UNFINISHED, &docker.memory);
-    bool done = find_docker(&docker, error) && topology_write(topology, error) &&
-                up_and_down(&docker, summary, error);
-    private_folder_remove(folder);
-    free(folder);
+    Docker docker = {{scenario, how}};
+    docker.topology.project = arena_format(&docker.memory, "seajam-%08x", randombytes_random());
+    PrivateFolder folder;
+    bool done =
+        find_docker(&docker, error) && private_folder_create(&folder, take_down, &docker, error);
+    if (done) {
+        settle_in(&docker, folder.path);
+        done = topology_write(&docker.topology, error) && up_and_down(&docker, summary, error);
+        private_folder_remove(&folder);
+    }
     arena_release(&docker.memory);
     return done;
 }

@@ -1,6 +1,7 @@
 // The emulator and each actor as a process, over loopback TCP.
 #include "cli/launch/children.h"
 #include "cli/launch/launch.h"
+#include "cli/launch/private_folder.h"
 #include "cli/launch/supervisor.h"
 #include "lib/transport/keys.h"
 #include "lib/transport/program.h"
@@ -38,19 +39,18 @@ static Words channel_command(const Launch *how, const char *folder, const char *
 }
 
 bool launch_processes(const Scenario *scenario, const Launch *how, json_t **summary, Error *error) {
-    char *folder = private_folder_create(error);
-    if (!folder)
+    PrivateFolder folder;
+    if (!private_folder_create(&folder, NULL, NULL, error))
         return false;
     Arena arena = {0};
-    const char *keys = how->keys ?: arena_format(&arena, "%s/keys", folder);
-    Words channel = channel_command(how, folder, keys, &arena);
+    const char *keys = how->keys ?: arena_format(&arena, "%s/keys", folder.path);
+    Words channel = channel_command(how, folder.path, keys, &arena);
     bool done =
         (how->keys ? provision_check_keys : provision_write_keys)(scenario, keys, error) &&
-        provision_write_scenario(scenario, folder, error) &&
+        provision_write_scenario(scenario, folder.path, error) &&
         supervisor_run(scenario, &(Orders){channel.items, actor_command, .key_folder = keys},
                        summary, error);
-    private_folder_remove(folder);
-    free(folder);
+    private_folder_remove(&folder);
     free(channel.items);
     arena_release(&arena);
     return done;

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,21 +22,27 @@ typedef struct {
     pid_t channel, *actors;
     int channel_status;
     int exit_notices, output; // the emulator's standard input and output
+    int errors;               // its standard error, while that is relayed; or -1
     LIST(char) said;          // all of that output
     int64_t give_up_ns;
 } Supervisor;
 
 static bool start_channel(Supervisor *supervisor, Error *error) {
-    int input[2] = {-1, -1}, output[2] = {-1, -1};
+    const Orders *orders = supervisor->orders;
+    int input[2] = {-1, -1}, output[2] = {-1, -1}, errors[2] = {-1, -1};
+    // The input is a socket, since that can be written to with no risk of SIGPIPE.
     bool started =
-        ((pipe2(input, O_CLOEXEC) == 0 && pipe2(output, O_CLOEXEC) == 0) ||
+        ((socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, input) == 0 &&
+          pipe2(output, O_CLOEXEC) == 0 &&
+          (!orders->relay_errors || pipe2(errors, O_CLOEXEC) == 0)) ||
          FAIL(error, STATUS_FAILED, "cannot make a pipe")) &&
-        child_start(supervisor->orders->channel, input[0], output[1], &supervisor->channel, error);
+        child_start(orders->channel, input[0], output[1], errors[1], &supervisor->channel, error);
     close(input[0]);
     close(output[1]);
-    fcntl(input[1], F_SETFL, O_NONBLOCK);
+    close(errors[1]);
     supervisor->exit_notices = input[1];
     supervisor->output = output[0];
+    supervisor->errors = errors[0];
     return started;
 }
 
@@ -46,26 +53,44 @@ static bool start_actors(Supervisor *supervisor, const char *endpoint, Error *er
     for (size_t i = 0; started && i < supervisor->scenario->actors.count; i++) {
         const ActorSpec *actor = &supervisor->scenario->actors.items[i];
         started = actor->external || child_start(orders->actor(orders, actor, endpoint, &arena), -1,
-                                                 -1, &supervisor->actors[i], error);
+                                                 -1, -1, &supervisor->actors[i], error);
     }
     arena_release(&arena);
     print_invitations(supervisor->scenario, orders->endpoint ?: endpoint, orders->key_folder);
     return started;
 }
 
+// Closes the pipe at its end, and makes it -1.
+static size_t read_pipe(int *pipe, char *bytes, size_t most) {
+    ssize_t size = read(*pipe, bytes, most);
+    if (size == 0) {
+        close(*pipe);
+        *pipe = -1;
+    }
+    return later(size, 0);
+}
+
 // Waits a moment for more of the emulator's output. False once it has closed it.
 static bool listen_to_channel(Supervisor *supervisor) {
     char bytes[1 << 16];
-    if (poll(&(struct pollfd){supervisor->output, POLLIN}, 1, 20) <= 0)
-        return true;
-    ssize_t size = read(supervisor->output, bytes, sizeof bytes);
-    for (ssize_t i = 0; i < size; i++)
+    struct pollfd pipes[] = {{supervisor->output, POLLIN}, {supervisor->errors, POLLIN}};
+    poll(pipes, COUNT(pipes), 20);
+    size_t size = pipes[0].revents ? read_pipe(&supervisor->output, bytes, sizeof bytes) : 0;
+    for (size_t i = 0; i < size; i++)
         *APPEND(supervisor->said) = bytes[i];
-    return size != 0;
+    if (pipes[1].revents)
+        fwrite(bytes, 1, read_pipe(&supervisor->errors, bytes, sizeof bytes), stderr);
+    return supervisor->output >= 0 || supervisor->errors >= 0;
 }
 
 static void expect_end(Supervisor *supervisor, int64_t within_ns) {
     supervisor->give_up_ns = earlier(supervisor->give_up_ns, wall_clock_ns() + within_ns);
+}
+
+static void send_exit_notice(const Supervisor *supervisor, const char *name, const char *fate) {
+    char *notice = text_format("%s %s\n", name, fate);
+    send(supervisor->exit_notices, notice, strlen(notice), MSG_DONTWAIT | MSG_NOSIGNAL);
+    free(notice);
 }
 
 // The emulator decides what an actor's death means, so it is told of each.
@@ -88,8 +113,7 @@ static void note_deaths(Supervisor *supervisor) {
             supervisor->actors[i] = 0;
             char *fate = child_fate(status);
             if (status)
-                dprintf(supervisor->exit_notices, "%s %s\n",
-                        supervisor->scenario->actors.items[i].name, fate);
+                send_exit_notice(supervisor, supervisor->scenario->actors.items[i].name, fate);
             if (status && supervisor->scenario->on_loss == ON_LOSS_FAIL)
                 expect_end(supervisor, wind_down_ns);
             free(fate);
@@ -155,14 +179,13 @@ bool supervisor_run(const Scenario *scenario, const Orders *orders, json_t **sum
                     Error *error) {
     Supervisor supervisor = {scenario, orders, .give_up_ns = NEVER_NS};
     supervisor.actors = NEW_ARRAY(pid_t, scenario->actors.count);
-    sighandler_t on_broken_pipe = signal(SIGPIPE, SIG_IGN);
     bool done = start_channel(&supervisor, error) && supervise(&supervisor, error) &&
                 conclude(&supervisor, summary, error);
     children_stop(&supervisor.channel, 1);
     children_stop(supervisor.actors, scenario->actors.count);
-    signal(SIGPIPE, on_broken_pipe);
     close(supervisor.exit_notices);
     close(supervisor.output);
+    close(supervisor.errors);
     free(supervisor.actors);
     free(supervisor.said.items);
     return done;

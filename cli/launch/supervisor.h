@@ -12,6 +12,7 @@ typedef struct Orders {
     // Passes a signal on to the emulator. If this is NULL or fails, the child gets the signal.
     bool (*interrupt)(const struct Orders *orders, int number);
     const void *context;
+    bool relay_errors; // the child would not outlive a reader of its standard error who leaves
 
     // For external actors.
     const char *key_folder;

@@ -5,6 +5,16 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+enum { SHORTAGE_TRIES = 5000, SHORTAGE_PAUSE_US = 1000 };
+
+typedef struct {
+    void (*make_room)(void *context);
+    void *context;
+} Shortage;
+
+static Shortage shortage;
 
 char *file_read(const char *path, size_t limit, size_t *size, Error *error) {
     FILE *file = fopen(path, "rbe");
@@ -27,20 +37,46 @@ char *file_read(const char *path, size_t limit, size_t *size, Error *error) {
     return NULL;
 }
 
-static bool cannot_write(const char *path, Error *error) {
-    return FAIL(error, STATUS_FAILED, "cannot write %s: %s", path, strerror(errno));
+bool file_blame(const char *path, int cause, Error *error) {
+    return FAIL(error, STATUS_FAILED, "cannot write %s: %s", path, strerror(cause));
+}
+
+void file_on_shortage(void (*make_room)(void *context), void *context) {
+    shortage = (Shortage){make_room, context};
+}
+
+FILE *file_open(const char *path, const char *mode) {
+    for (int tries_left = SHORTAGE_TRIES;; tries_left--) {
+        FILE *file = fopen(path, mode);
+        if (file || errno != EMFILE || !shortage.make_room || !tries_left)
+            return file;
+        shortage.make_room(shortage.context);
+        usleep(SHORTAGE_PAUSE_US);
+    }
+}
+
+size_t file_write_at(int descriptor, off_t offset, const void *bytes, size_t size) {
+    size_t written = 0;
+    while (written < size) {
+        ssize_t more = TEMP_FAILURE_RETRY(pwrite(descriptor, (const char *)bytes + written,
+                                                 size - written, offset + (off_t)written));
+        if (more <= 0)
+            break;
+        written += more;
+    }
+    return written;
 }
 
 FILE *file_create(const char *path, Error *error) {
-    FILE *file = fopen(path, "wbe");
+    FILE *file = file_open(path, "wbe");
     if (!file)
-        cannot_write(path, error);
+        file_blame(path, errno, error);
     return file;
 }
 
 bool file_close(FILE *file, const char *path, Error *error) {
     bool intact = !ferror(file);
-    return (fclose(file) == 0 && intact) || cannot_write(path, error);
+    return (fclose(file) == 0 && intact) || file_blame(path, errno, error);
 }
 
 bool file_write_with(const char *path, FileWriter *write, const void *context, Error *error) {
@@ -49,7 +85,7 @@ bool file_write_with(const char *path, FileWriter *write, const void *context, E
     if (file)
         write(file, context);
     bool written = file && file_close(file, path, error) &&
-                   (rename(draft, path) == 0 || cannot_write(path, error));
+                   (rename(draft, path) == 0 || file_blame(path, errno, error));
     if (!written)
         remove(draft);
     free(draft);

@@ -6,13 +6,16 @@
 static volatile sig_atomic_t caught;
 
 static void note_signal(int number) {
-    caught = number;
+    if (!caught) // Ctrl-C also ends the reader of a pipe, and is the true cause
+        caught = number;
 }
 
 void interrupt_catch(void) {
     struct sigaction action = {.sa_handler = note_signal};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGQUIT, &action, NULL);
+    sigaction(SIGPIPE, &action, NULL);
     // Under nohup, a closed terminal must not end the run.
     struct sigaction hangup;
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
@@ -27,6 +30,10 @@ const char *interrupt_cause(void) {
         return "interrupted by SIGTERM";
     case SIGHUP:
         return "interrupted by SIGHUP";
+    case SIGQUIT:
+        return "interrupted by SIGQUIT";
+    case SIGPIPE:
+        return "interrupted by SIGPIPE: the reader of the output has gone";
     default:
         return NULL;
     }

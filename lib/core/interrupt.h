@@ -1,7 +1,8 @@
 // Ctrl-C and its kin as a flag, so that a program can save its results before it exits.
 #pragma once
 
-// Catches SIGINT, SIGTERM and SIGHUP from now on. They also end a blocking call with EINTR.
+// Catches SIGINT, SIGTERM, SIGHUP, SIGQUIT and SIGPIPE from now on. They also end a blocking call
+// with EINTR.
 void interrupt_catch(void);
 
 // NULL until one arrives; then, for example, "interrupted by SIGINT".

@@ -1,51 +1,33 @@
-// The metadata is streamed, so a long run needs no more memory than a short one. Its two lists
-// grow together, so the annotations wait in a temporary file.
 #include "lib/recordings/capture.h"
 
 #include "lib/core/file.h"
 #include "lib/core/memory.h"
 #include "lib/detection/verdict.h"
+#include "lib/recordings/growing_json.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <string.h>
+#include <unistd.h>
+
+enum { SEGMENTS, ANNOTATIONS, ITEM_BYTES = 512 };
 
 struct Capture {
     Band band;
     char *data_path, *meta_path;
-    FILE *data, *meta, *annotations;
-    size_t sample_count, annotation_count;
+    FILE *data;
+    GrowingJson *meta;
+    size_t sample_count;
+    Error failure; // the first; nothing is added after it
 };
 
 static void capture_destroy(Capture *capture) {
-    FILE *files[] = {capture->data, capture->meta, capture->annotations};
-    for (size_t i = 0; i < COUNT(files); i++)
-        if (files[i])
-            fclose(files[i]);
     free(capture->data_path);
     free(capture->meta_path);
     free(capture);
 }
 
-static bool open_files(Capture *capture, Error *error) {
-    capture->annotations = tmpfile();
-    if (!capture->annotations)
-        return FAIL(error, STATUS_FAILED, "cannot make a temporary file: %s", strerror(errno));
-    capture->data = file_create(capture->data_path, error);
-    capture->meta = capture->data ? file_create(capture->meta_path, error) : NULL;
-    return capture->meta;
-}
-
-Capture *capture_create(const char *stem, const Band *band, Error *error) {
-    Capture *capture = NEW(Capture);
-    *capture =
-        (Capture){*band, text_format("%s.sigmf-data", stem), text_format("%s.sigmf-meta", stem)};
-    if (!open_files(capture, error)) {
-        capture_destroy(capture);
-        return NULL;
-    }
-    fprintf(
-        capture->meta,
+static GrowingJson *create_meta(const char *path, const Band *band, Error *error) {
+    char *head = text_format(
         "{\n\"global\": {\n"
         "  \"core:datatype\": \"rf32_%s\",\n"
         "  \"core:version\": \"1.2.0\",\n"
@@ -57,46 +39,79 @@ Capture *capture_create(const char *stem, const Band *band, Error *error) {
         "  \"seajam:subbands\": %" PRIu32 "\n},\n\"captures\": [",
         __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? "le" : "be",
         2 * band->channel_hz * band->channels, band->channels);
-    return capture;
+    GrowingJson *meta = growing_json_create(
+        path, (const char *[]){head, "\n],\n\"annotations\": [", "\n]\n}\n"}, error);
+    free(head);
+    return meta;
+}
+
+Capture *capture_create(const char *stem, const Band *band, Error *error) {
+    Capture *capture = NEW(Capture);
+    *capture =
+        (Capture){*band, text_format("%s.sigmf-data", stem), text_format("%s.sigmf-meta", stem)};
+    capture->data = file_create(capture->data_path, error);
+    capture->meta = capture->data ? create_meta(capture->meta_path, band, error) : NULL;
+    if (capture->meta)
+        return capture;
+    if (capture->data)
+        fclose(capture->data);
+    capture_destroy(capture);
+    return NULL;
+}
+
+static bool add_samples(Capture *capture, const float *samples, size_t length) {
+    size_t size = length * sizeof *samples;
+    off_t end = (off_t)(capture->sample_count * sizeof *samples);
+    return file_write_at(fileno(capture->data), end, samples, size) == size ||
+           file_blame(capture->data_path, errno, &capture->failure);
+}
+
+static bool add_segment(Capture *capture, int64_t slot) {
+    char item[ITEM_BYTES];
+    snprintf(item, sizeof item,
+             "{\"core:sample_start\": %zu, \"core:frequency\": %.15g, \"seajam:slot\": %" PRId64
+             "}",
+             capture->sample_count, capture->band.low_hz, slot);
+    return growing_json_append(capture->meta, SEGMENTS, item, &capture->failure);
+}
+
+static bool add_label(Capture *capture, size_t length, unsigned channel, Verdict truth) {
+    double low_hz = capture->band.low_hz + channel * capture->band.channel_hz;
+    char item[ITEM_BYTES];
+    snprintf(item, sizeof item,
+             "{\"core:sample_start\": %zu, \"core:sample_count\": %zu, "
+             "\"core:freq_lower_edge\": %.15g, \"core:freq_upper_edge\": %.15g, "
+             "\"core:label\": \"%s\"}",
+             capture->sample_count, length, low_hz, low_hz + capture->band.channel_hz,
+             verdict_name(truth));
+    return growing_json_append(capture->meta, ANNOTATIONS, item, &capture->failure);
 }
 
 void capture_add(Capture *capture, int64_t slot, const float *samples, size_t length,
                  const Verdict *truth) {
-    const Band *band = &capture->band;
-    fwrite(samples, sizeof *samples, length, capture->data);
-    fprintf(
-        capture->meta,
-        "%s\n  {\"core:sample_start\": %zu, \"core:frequency\": %.15g, \"seajam:slot\": %" PRId64
-        "}",
-        capture->sample_count ? "," : "", capture->sample_count, band->low_hz, slot);
-    for (unsigned channel = 0; channel < band->channels; channel++) {
-        double low_hz = band->low_hz + channel * band->channel_hz;
-        fprintf(capture->annotations,
-                "%s\n  {\"core:sample_start\": %zu, \"core:sample_count\": %zu, "
-                "\"core:freq_lower_edge\": %.15g, \"core:freq_upper_edge\": %.15g, "
-                "\"core:label\": \"%s\"}",
-                capture->annotation_count++ ? "," : "", capture->sample_count, length, low_hz,
-                low_hz + band->channel_hz, verdict_name(truth[channel]));
-    }
+    // The samples go first, so that the metadata never speaks of any that are missing.
+    if (capture->failure.status || !add_samples(capture, samples, length) ||
+        !add_segment(capture, slot))
+        return;
+    for (unsigned k = 0; k < capture->band.channels && add_label(capture, length, k, truth[k]); k++)
+        continue;
     capture->sample_count += length;
 }
 
-static bool append_annotations(Capture *capture, Error *error) {
-    fputs("\n],\n\"annotations\": [", capture->meta);
-    char block[BUFSIZ];
-    bool rewound = fseek(capture->annotations, 0, SEEK_SET) == 0;
-    for (size_t size; (size = fread(block, 1, sizeof block, capture->annotations));)
-        fwrite(block, 1, size, capture->meta);
-    fputs("\n]\n}\n", capture->meta);
-    return (rewound && !ferror(capture->annotations)) ||
-           FAIL(error, STATUS_FAILED, "cannot write a temporary file: %s", strerror(errno));
+bool capture_check(const Capture *capture, Error *error) {
+    if (capture->failure.status)
+        *error = capture->failure;
+    return !capture->failure.status;
 }
 
 bool capture_close(Capture *capture, Error *error) {
-    bool whole = append_annotations(capture, error);
+    // A failure may have left part of a window.
+    off_t size = (off_t)(capture->sample_count * sizeof(float));
+    bool whole =
+        ftruncate(fileno(capture->data), size) == 0 || file_blame(capture->data_path, errno, error);
     whole &= file_close(capture->data, capture->data_path, error);
-    whole &= file_close(capture->meta, capture->meta_path, error);
-    capture->data = capture->meta = NULL;
+    whole &= growing_json_close(capture->meta, error);
+    whole &= capture_check(capture, error);
     capture_destroy(capture);
     return whole;
 }

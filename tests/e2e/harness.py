@@ -65,6 +65,14 @@ def free_port():
         return server.getsockname()[1]
 
 
+def after_mounting(mounts):
+    """The start of a command that alone sees what the shell commands `mounts` put in place."""
+    words = ["unshare", "--map-root-user", "--mount", "sh", "-c", f'{mounts} && exec "$@"', "sh"]
+    if subprocess.run([*words, "true"], capture_output=True).returncode:
+        pytest.skip("this user may not mount in a namespace of its own")
+    return words
+
+
 def finish(process, status):
     """Waits for a process, checks its status, and returns its standard error."""
     errors = process.communicate(timeout=PATIENCE_S)[1]
@@ -96,9 +104,9 @@ class Stage:
     def prepare(self, **keys):
         subprocess.run(["seajam", "keys", write_scenario(**keys), "--out=keys"], check=True)
 
-    def channel(self, *options):
+    def channel(self, *options, **how):
         files = ["sea.yaml", "--key=keys/_channel.key", "--out=out"]
-        process = self.start("seajam-channel", *files, f"--bind={self.endpoint}", *options)
+        process = self.start("seajam-channel", *files, f"--bind={self.endpoint}", *options, **how)
         self.endpoint = process.stdout.readline().split()[-1]
         return process
 

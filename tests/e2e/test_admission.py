@@ -1,11 +1,14 @@
 """Strangers are kept out, and an admitted actor that breaks the protocol harms only itself."""
 
+import collections
 import contextlib
 import json
 import math
 import re
+import resource
 import socket
 import stat
+import threading
 from pathlib import Path
 
 import pytest
@@ -49,6 +52,60 @@ def test_bytes_that_are_not_zeromq(stage, unharmed):
         with contextlib.suppress(ConnectionResetError):
             while stranger.recv(1024):
                 pass
+
+
+@contextlib.contextmanager
+def idle_connections(port, count):
+    """Holds that many open, and keeps replacing the oldest."""
+    _, hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if hard_limit < 2 * count:
+        pytest.skip("`ulimit -Hn` is too low")
+    resource.setrlimit(resource.RLIMIT_NOFILE, (hard_limit, hard_limit))
+    address, over = ("127.0.0.1", port), threading.Event()
+    held = collections.deque(socket.create_connection(address, 60) for _ in range(count))
+
+    def renew():
+        with contextlib.suppress(OSError):  # the emulator has finished
+            while not over.wait(0.001):
+                held.append(socket.create_connection(address, 60))
+                held.popleft().close()
+
+    renewer = threading.Thread(target=renew)
+    renewer.start()
+    try:
+        yield
+    finally:
+        over.set()
+        renewer.join()
+        for connection in held:
+            connection.close()
+
+
+@pytest.mark.parametrize("files", [128, 1024])
+def test_idle_connections_keep_nobody_out_and_lose_no_results(stage, summary, files):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (files, files))
+
+    stage.prepare(join_deadline=20)  # before ZeroMQ itself would give up on them
+    channel = stage.channel(preexec_fn=limit_files)
+    early = stage.actor("auv")
+    with idle_connections(stage.port, 1500):
+        for process in [channel, early, *stage.actors("buoy", "intruder")]:
+            finish(process, 0)
+    assert saved_summary()["digest"] == summary("sea.yaml")["digest"]
+
+
+def test_idle_connections_do_not_stop_a_sniffer_saving(stage):
+    """Its metadata is rewritten as it grows, which takes a descriptor each time."""
+    sniffers = {"watch": {"at": [0, 50, 9], "save": True}}
+    limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (128, 128))}
+    stage.prepare(slots=400, sniffers=sniffers)
+    channel, _ = stage.channel(**limit), stage.actors()
+    stage.start("seajam-sniffer", f"--connect={stage.endpoint}", "--key=keys/watch.key")
+    wait_for_frames()
+    with idle_connections(stage.port, 1500):
+        finish(channel, 0)
+    assert len(json.loads(Path("out/watch.sigmf-meta").read_text())["captures"]) >= 400
 
 
 def test_unknown_key(stage, unharmed):

@@ -193,6 +193,22 @@ def test_killed_container_may_rejoin_until_ctrl_c(stage):
     assert absence["actor"] == "intruder" and absence["from_slot"] < absence["to_slot"]
 
 
+def test_reader_that_leaves_ends_the_run_with_its_results(stage):
+    run = DockerRun(stage, write_scenario(slots=10**8), "--live")
+    read_until(run.process, "auv -> buoy")
+    run.process.stderr.close()
+    run.finish(3)
+    assert "SIGPIPE" in saved_summary()["stopped_by"] and saved_summary()["slots"] > 0
+
+
+def test_killed_launcher_leaves_only_its_results(stage):
+    run = DockerRun(stage, write_scenario(slots=10**8))
+    wait_for_frames("out/unfinished")
+    run.process.kill()
+    run.finish(-signal.SIGKILL)  # the janitor holds its output open
+    assert saved_summary()["stopped_by"] and saved_summary()["slots"] > 0
+
+
 def test_shipped_topology(stage, summary, compose, image, monkeypatch):
     """compose/Dockerfile needs a registry, so this build's programs stand in for its own."""
     busybox = shutil.which("busybox")

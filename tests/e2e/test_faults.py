@@ -3,19 +3,24 @@
 import csv
 import json
 import os
+import re
 import resource
 import signal
+import subprocess
 import time
 from pathlib import Path
 
 import pytest
 from harness import (
+    PATIENCE_S,
     PROGRAMS,
     Puppet,
+    after_mounting,
     finish,
     free_port,
     read_until,
     saved_summary,
+    trace_rows,
     wait_for_frames,
     wait_until,
     write_scenario,
@@ -40,7 +45,9 @@ class Launched:
     def __init__(self, stage, scenario="sea.yaml", *options):
         Path("tmp").mkdir()
         environment = os.environ | {"TMPDIR": str(Path("tmp").resolve())}
-        self.process = stage.start("seajam", "run", scenario, "-oout", *options, env=environment)
+        self.process = stage.start(
+            "seajam", "run", scenario, "-oout", *options, env=environment, start_new_session=True
+        )
         wait_for_frames()
         pid = self.process.pid
         children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
@@ -59,12 +66,12 @@ class Launched:
         return errors
 
 
-def assert_readable_and_incomplete():
-    result = saved_summary()
-    assert not result["complete"] and result["slots"] > 0
-    with open("out/trace.csv", newline="") as trace:
-        header, *rows = csv.reader(trace)
-    assert rows and {len(row) for row in rows} == {len(header)}
+def assert_readable_and_incomplete(folder="out"):
+    result = saved_summary(folder)
+    assert not result["complete"] and result["slots"] > 0 and trace_rows(folder) > 0
+    for table in Path(folder).glob("*.csv"):
+        *rows, rest = table.read_text().split("\n")
+        assert not rest and len({row.count(",") for row in rows}) <= 1
     return result
 
 
@@ -97,7 +104,7 @@ def test_stopped_emulator_is_named_and_still_saves(stage):
     assert_readable_and_incomplete()
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGQUIT])
 def test_interrupt_leaves_readable_results(stage, number):
     run = Launched(stage, write_scenario(slots=LONG))
     run.process.send_signal(number)
@@ -105,11 +112,60 @@ def test_interrupt_leaves_readable_results(stage, number):
     assert number.name in assert_readable_and_incomplete()["stopped_by"]
 
 
-def test_killed_launcher_takes_its_children_along(stage):
+@pytest.mark.parametrize("transport", [[], ["--inline"]])
+def test_reader_that_leaves_ends_the_run_with_its_results(stage, transport):
+    words = ["run", write_scenario(slots=LONG), "--live", "--out=out", *transport]
+    run = stage.start("seajam", *words)
+    read_until(run, "auv -> buoy")
+    run.stdout.close()
+    run.stderr.close()
+    assert run.wait(PATIENCE_S) == 3
+    assert "SIGPIPE" in assert_readable_and_incomplete()["stopped_by"]
+
+
+@pytest.mark.parametrize("kill", [os.kill, os.killpg])
+def test_killed_launcher_takes_its_children_and_keys_along(stage, kill):
     run = Launched(stage, write_scenario(slots=LONG, deadline=1000))
-    run.process.kill()
+    assert list(Path("tmp").rglob("*.key"))
+    kill(run.process.pid, signal.SIGKILL)
     wait_until(lambda: not run.survivors())
+    assert not list(Path("tmp").iterdir())
     assert_readable_and_incomplete()
+
+
+SAVING = ["demo", f"--set=slots={LONG}", "--set=sniffers.watch.save=true"]
+
+
+def labelled_windows(folder="out"):
+    """Checks a sniffer's recording, of which only the last window may lack any labels."""
+    meta = json.loads(Path(folder, "watch.sigmf-meta").read_text())
+    starts = [segment["core:sample_start"] for segment in meta["captures"]]
+    labels, channels = meta["annotations"], meta["global"]["seajam:subbands"]
+    assert len(labels) >= (len(starts) - 1) * channels
+    for i, label in enumerate(labels):
+        assert label["core:sample_start"] == starts[i // channels] and label["core:label"]
+    if labels:
+        samples = Path(folder, "watch.sigmf-data").stat().st_size // 4
+        assert samples - starts[-1] >= labels[-1]["core:sample_count"]
+    return len(labels) // channels
+
+
+def test_saved_windows_are_readable_wherever_the_emulator_stops(stage, seajam):
+    run = stage.start("seajam", "run", *SAVING, "--inline", "--out=out")
+    wait_until(Path("out/summary.json").exists)
+
+    def windows_at_a_stop():
+        run.send_signal(signal.SIGSTOP)
+        os.waitpid(run.pid, os.WUNTRACED)
+        count = labelled_windows()
+        run.send_signal(signal.SIGCONT)
+        return count
+
+    wait_until(lambda: windows_at_a_stop() > 200)
+    run.kill()
+    run.wait()
+    assert labelled_windows() > 200
+    assert "truncated" not in seajam("detect", "out/watch.sigmf-meta").stderr
 
 
 def test_actors_leave_when_the_emulator_dies(stage):
@@ -224,12 +280,39 @@ def test_slow_external_actor_stalls_nobody_in_real_time(stage):
 
 @pytest.mark.parametrize("transport", [[], ["--inline"]])
 @pytest.mark.parametrize("slots", [200, LONG])
-def test_full_disk_is_an_error(seajam, transport, slots):
+def test_limit_on_file_size_is_an_error(seajam, transport, slots):
     def limit_files():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000))
 
-    words = ["run", write_scenario(slots=slots), "--out=out", "--json", *transport]
-    done = seajam(*words, status=3, preexec_fn=limit_files)
-    assert "cannot write out/" in done.stderr
-    assert not json.loads(done.stdout)["complete"] and not saved_summary()["complete"]
+    latin_1 = os.fsdecode(b"caf\xe9")
+    words = ["run", write_scenario(slots=slots), f"--out={latin_1}", "--json", *transport]
+    done = seajam(*words, status=3, preexec_fn=limit_files, errors="replace")
+    result = assert_readable_and_incomplete(latin_1)
+    assert result == json.loads(done.stdout) and result["stopped_by"] in done.stderr
+    assert re.fullmatch(r"cannot write caf\ufffd/\w+\.csv: File too large", result["stopped_by"])
+
+
+def run_on_small_disk(kilobytes, *words):
+    """Copies what `seajam run` left there to out/, and gives what it printed."""
+    Path("disk").mkdir()
+    mount = f"mount -t tmpfs -o size={kilobytes}k small disk"
+    script = 'seajam run "$@" --out=disk/out; status=$?; cp -r disk/out out; exit $status'
+    command = [*after_mounting(mount), "sh", "-c", script, "sh", *words]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S)
+    assert done.returncode == 3 and "No space left on device" in done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("transport", [[], ["--inline"]])
+@pytest.mark.parametrize("slots", [50, LONG], ids=["at the report", "at the rows"])
+def test_full_disk_is_named_in_the_summary(transport, slots):
+    printed = run_on_small_disk(128, write_scenario(slots=slots), *transport)
+    assert "No space left on device" in assert_readable_and_incomplete()["stopped_by"]
+    assert "Results are in" in printed and "report.html" not in printed
+    assert len(list(Path("out").iterdir())) == 5
+
+
+def test_full_disk_leaves_a_sniffers_windows_readable():
+    run_on_small_disk(2000, *SAVING, "--inline")
+    assert "No space left on device" in assert_readable_and_incomplete()["stopped_by"]
+    assert labelled_windows() > 10
