@@ -27,8 +27,8 @@ lib_sources = files(
   'signals/ambience.c', 'signals/arrays.c', 'signals/emission.c', 'signals/fft.c',
   'signals/field.c', 'signals/reference.c', 'signals/sampling.c', 'signals/synthesis.c',
   'signals/traffic.c', 'signals/window.c',
-  'transport/address.c', 'transport/connection.c', 'transport/keys.c', 'transport/program.c',
-  'transport/pty.c', 'transport/serial.c', 'transport/tcp.c',
+  'transport/address.c', 'transport/connection.c', 'transport/endpoint.c', 'transport/keys.c',
+  'transport/program.c', 'transport/pty.c', 'transport/serial.c', 'transport/tcp.c',
 )
 
 shipped_models = files(

@@ -3,6 +3,7 @@
 #include "channel-emu/server/patrol.h"
 #include "lib/core/clock.h"
 #include "lib/core/file.h"
+#include "lib/transport/endpoint.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -95,12 +96,13 @@ static void open_sockets(Gate *gate, const char *endpoint, const ChannelKey *key
 Gate *gate_open(const char *endpoint, const Scenario *scenario, const ChannelKey *key,
                 Error *error) {
     size_t most_lines;
-    if (!reserve_descriptors(scenario->actors.count, &most_lines, error))
+    if (!endpoint_check_bind(endpoint, error) ||
+        !reserve_descriptors(scenario->actors.count, &most_lines, error))
         return NULL;
     Gate *gate = NEW(Gate);
     open_sockets(gate, endpoint, key, most_lines);
     bool open = map_keys(gate, scenario, key, error);
-    if (open && (strncmp(endpoint, "tcp://", 6) != 0 || zmq_bind(gate->router, endpoint) != 0))
+    if (open && zmq_bind(gate->router, endpoint) != 0)
         open = FAIL(error, STATUS_BAD_INPUT, "cannot listen on `%s`: %s", endpoint,
                     errno == EADDRINUSE ? "the port is in use"
                                         : "write tcp://ADDRESS:PORT, with an address of this host");

@@ -3,6 +3,7 @@
 #include "cli/launch/children.h"
 #include "lib/core/interrupt.h"
 #include "lib/core/shell.h"
+#include "lib/transport/endpoint.h"
 #include "lib/transport/keys.h"
 #include "lib/transport/program.h"
 
@@ -12,6 +13,7 @@ enum { INLINE = 0x200, DOCKER, REAL_TIME, BIND, KEYS, LIVE };
 
 static error_t parse_conduct(int key, char *value, struct argp_state *state) {
     Launch *how = state->input;
+    Error error;
     switch (key) {
     case REAL_TIME:
         how->run.speed = run_parse_speed(value);
@@ -19,6 +21,8 @@ static error_t parse_conduct(int key, char *value, struct argp_state *state) {
             argp_error(state, "--realtime takes a speed from 0.001 to 1000000");
         return 0;
     case BIND:
+        if (!endpoint_check_bind(value, &error))
+            argp_error(state, "%s", error.text);
         how->bind = value;
         return 0;
     case KEYS:

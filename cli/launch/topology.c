@@ -2,6 +2,7 @@
 
 #include "cli/launch/provision.h"
 #include "lib/core/file.h"
+#include "lib/transport/address.h"
 #include "lib/transport/keys.h"
 
 #include <errno.h>
@@ -45,16 +46,15 @@ static bool choose_port(Topology *topology, Error *error) {
     if (!any_external)
         return true;
     const char *endpoint = topology->how->bind ?: "tcp://127.0.0.1:*";
-    char host[INET6_ADDRSTRLEN] = "", port[7] = "", *end;
-    bool bracketed = sscanf(endpoint, "tcp://[%45[^]]]:%6s", host, port) == 2;
+    char host[INET6_ADDRSTRLEN] = "";
+    bool bracketed = sscanf(endpoint, "tcp://[%45[^]]]%c", host, &(char){0}) == 2;
     if (!bracketed)
-        sscanf(endpoint, "tcp://%45[^:]:%6s", host, port);
+        sscanf(endpoint, "tcp://%45[^:]", host);
     const char *address = strcmp(host, "*") == 0 ? "0.0.0.0" : host;
     snprintf(topology->address, sizeof topology->address, bracketed ? "[%s]" : "%s", address);
     unsigned free_port = try_address(address, "0");
-    unsigned long named = strtoul(port, &end, 10);
-    topology->port = strcmp(port, "*") == 0 ? free_port : *end || named > UINT16_MAX ? 0 : named;
-    return (free_port && topology->port) ||
+    topology->port = address_port(endpoint) ?: free_port;
+    return free_port ||
            FAIL(error, STATUS_BAD_INPUT,
                 "cannot listen on `%s`: write tcp://ADDRESS:PORT, with an address of this host",
                 endpoint);

@@ -5,11 +5,23 @@
 #include <netdb.h>
 #include <stdint.h>
 
+unsigned address_port(const char *text) {
+    const char *colon = strrchr(text, ':');
+    if (!colon || colon[1 + strspn(colon + 1, "0123456789")])
+        return 0;
+    unsigned long port = strtoul(colon + 1, NULL, 10);
+    return port <= UINT16_MAX ? port : 0;
+}
+
+static const struct addrinfo *first_ipv4(const struct addrinfo *list) {
+    while (list && list->ai_family != AF_INET)
+        list = list->ai_next;
+    return list;
+}
+
 bool address_look_up(const char *text, int family, Address *address, Error *error) {
     const char *colon = strrchr(text, ':');
-    char *end = NULL;
-    long port = colon ? strtol(colon + 1, &end, 10) : 0;
-    if (port < 1 || port > UINT16_MAX || *end)
+    if (!address_port(text))
         return FAIL(error, STATUS_BAD_INPUT, "`%s` is not HOST:PORT", text);
     bool bracketed = *text == '[' && colon[-1] == ']';
     char *host = text_format("%.*s", (int)(colon - text) - 2 * bracketed, text + bracketed);
@@ -18,8 +30,9 @@ bool address_look_up(const char *text, int family, Address *address, Error *erro
     free(host);
     if (failure)
         return FAIL(error, STATUS_BAD_INPUT, "cannot find %s: %s", text, gai_strerror(failure));
-    memcpy(&address->address, found->ai_addr, found->ai_addrlen);
-    address->size = found->ai_addrlen;
+    const struct addrinfo *chosen = first_ipv4(found) ?: found;
+    memcpy(&address->address, chosen->ai_addr, chosen->ai_addrlen);
+    address->size = chosen->ai_addrlen;
     freeaddrinfo(found);
     return true;
 }

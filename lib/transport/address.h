@@ -10,5 +10,9 @@ typedef struct {
     socklen_t size; // 0 for no address
 } Address;
 
-// `text` is HOST:PORT, with an IPv6 address in brackets. Any other host is sought in `family`.
+// What follows the last colon; 0 unless that is a port, from 1 to 65535.
+unsigned address_port(const char *text);
+
+// `text` is HOST:PORT, with an IPv6 address in brackets. Any other host is sought in `family`; with
+// AF_UNSPEC, IPv4 comes first.
 bool address_look_up(const char *text, int family, Address *address, Error *error);

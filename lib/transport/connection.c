@@ -3,9 +3,12 @@
 #include "lib/actor/codec.h"
 #include "lib/core/clock.h"
 #include "lib/core/memory.h"
+#include "lib/transport/endpoint.h"
 
 #include <errno.h>
 #include <sodium.h>
+#include <stdio.h>
+#include <sys/socket.h>
 #include <zmq.h>
 
 enum {
@@ -18,6 +21,8 @@ static const int64_t repeat_ns = REPEAT_MS * MILLISECOND_NS;
 
 struct Connection {
     const ConnectionOptions *options;
+    int family;      // of the emulator's address; AF_UNSPEC until its host has been found...
+    Error not_found; // ...and why not
     void *context, *socket;
     void *monitor; // only until the emulator first answers
     uint64_t session, answered_turn;
@@ -60,6 +65,17 @@ static void stop_watching(Connection *connection) {
     connection->monitor = NULL;
 }
 
+// ZeroMQ is given the host's name, which it looks up anew whenever it reconnects.
+static bool connect_socket(Connection *connection, Error *error) {
+    const char *endpoint = connection->options->endpoint;
+    if (!connection->family)
+        connection->family = endpoint_family(endpoint, &connection->not_found);
+    set_number(connection->socket, ZMQ_IPV6, connection->family == AF_INET6);
+    return !connection->family || zmq_connect(connection->socket, endpoint) == 0 ||
+           FAIL(error, STATUS_BAD_INPUT, "cannot connect to `%s`: %s; write tcp://HOST:PORT",
+                endpoint, zmq_strerror(errno));
+}
+
 static bool dial(Connection *connection, Error *error) {
     const ConnectionOptions *options = connection->options;
     void *socket = connection->socket = zmq_socket(connection->context, ZMQ_DEALER);
@@ -69,17 +85,16 @@ static bool dial(Connection *connection, Error *error) {
     set_number(socket, ZMQ_LINGER, 0);
     set_number(socket, ZMQ_RCVTIMEO, REPEAT_MS);
     set_number(socket, ZMQ_CONNECT_TIMEOUT, REPEAT_MS * 3);
-    set_number(socket, ZMQ_IPV6, strchr(options->endpoint, '[') != NULL);
     if (!connection->latest.size)
         watch_handshakes(connection);
-    return zmq_connect(socket, options->endpoint) == 0 ||
-           FAIL(error, STATUS_BAD_INPUT, "cannot connect to `%s`: %s; write tcp://HOST:PORT",
-                options->endpoint, zmq_strerror(errno));
+    return connect_socket(connection, error);
 }
 
 Connection *connection_open(const ConnectionOptions *options, Error *error) {
+    if (!endpoint_check_connect(options->endpoint, error))
+        return NULL;
     Connection *connection = NEW(Connection);
-    *connection = (Connection){options, zmq_ctx_new(), .heard_ns = wall_clock_ns(),
+    *connection = (Connection){options, .context = zmq_ctx_new(), .heard_ns = wall_clock_ns(),
                                .deadline_ns = to_ns(options->wait_s)};
     zmq_ctx_set(connection->context, ZMQ_MAX_SOCKETS, 16);
     randombytes_buf(&connection->session, sizeof connection->session);
@@ -87,6 +102,10 @@ Connection *connection_open(const ConnectionOptions *options, Error *error) {
         connection_close(connection);
         return NULL;
     }
+    // A container's name is known only once it has started.
+    if (!connection->family)
+        fprintf(stderr, "%s: %s; trying again for %g s.\n", options->name,
+                connection->not_found.text, options->wait_s);
     Hello hello = {PROTOBUF_C_MESSAGE_INIT(&hello__descriptor), PROTOCOL_VERSION,
                    (char *)options->name, options->role};
     send_and_keep(connection, &(ToChannel){PROTOBUF_C_MESSAGE_INIT(&to_channel__descriptor),
@@ -137,13 +156,21 @@ static bool check_handshake(Connection *connection, Error *error) {
                 endpoint);
 }
 
+static bool give_up(const Connection *connection, Error *error) {
+    if (!connection->family)
+        return FAIL(error, STATUS_FAILED, "%s", connection->not_found.text);
+    return FAIL(error, STATUS_FAILED, "no word from the channel emulator at %s for %g s",
+                connection->options->endpoint, to_seconds(connection->deadline_ns));
+}
+
 static bool repeat(Connection *connection, int64_t now_ns, Error *error) {
     // Time in which this process stood still is not the emulator's silence.
     if (now_ns - connection->sent_ns > 2 * repeat_ns)
         connection->heard_ns = earlier(connection->heard_ns + now_ns - connection->sent_ns, now_ns);
     if (now_ns - connection->heard_ns > connection->deadline_ns)
-        return FAIL(error, STATUS_FAILED, "no word from the channel emulator at %s for %g s",
-                    connection->options->endpoint, to_seconds(connection->deadline_ns));
+        return give_up(connection, error);
+    if (!connection->family && !connect_socket(connection, error))
+        return false;
     // TCP can take minutes to notice that its path is gone.
     if (connection->unanswered_repeats++ && !connection->monitor) {
         zmq_close(connection->socket);
@@ -151,7 +178,7 @@ static bool repeat(Connection *connection, int64_t now_ns, Error *error) {
             return false;
     }
     send_packet(connection, &connection->latest);
-    connection->sent_ns = now_ns;
+    connection->sent_ns = wall_clock_ns(); // a slow look-up is not standing still
     return true;
 }
 

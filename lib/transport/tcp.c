@@ -52,7 +52,7 @@ static void close_tcp(Port *port) {
 
 Port *tcp_open(const char *address, Error *error) {
     Address local;
-    if (!address_look_up(address, AF_INET, &local, error))
+    if (!address_look_up(address, AF_UNSPEC, &local, error))
         return NULL;
     int listener = socket(local.address.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     Tcp *tcp = NEW(Tcp);

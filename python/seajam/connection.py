@@ -3,9 +3,13 @@
 import contextlib
 import json
 import os
+import re
 import secrets
+import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
+from socket import AF_INET6, AddressFamily, getaddrinfo
 from typing import NamedTuple
 
 import zmq
@@ -18,6 +22,7 @@ _PROTOCOL = 1
 _REPEAT_S = 1.0
 # A proxy in front of an emulator that is still starting hangs up too, so one failure is no proof.
 _HANDSHAKE_FAILURE_LIMIT = 25
+_ENDPOINT = re.compile(r"tcp://(?:([^\W_][\w.-]*)|\[([\w:.%-]+)\]):0*(\d{1,5})", re.ASCII)
 _from_z85: Callable[[str], bytes] = z85.decode  # older pyzmq leaves it untyped
 
 
@@ -52,6 +57,15 @@ class Key(NamedTuple):
         raise SeajamError(f"{path}: not an actor's key", 2)
 
 
+def _host_of(endpoint: str) -> str:
+    """ZeroMQ itself would take port 70000 for 4464, and 55x5 for 55."""
+    match = _ENDPOINT.fullmatch(endpoint)
+    if not match or not 1 <= int(match[3]) <= 65535:
+        advice = "write tcp://HOST:PORT, with a port from 1 to 65535"
+        raise SeajamError(f"cannot connect to `{endpoint}`: {advice}", 2)
+    return match[1] or match[2]
+
+
 class Connection:
     """`check` is called after each silent second, and may raise to end the wait."""
 
@@ -65,6 +79,7 @@ class Connection:
     ) -> None:
         self._endpoint, self._key, self._check = endpoint, key, check
         self._deadline_s = wait_s
+        self._only_ipv6 = self._find_families() == {AF_INET6}
         self._session = secrets.randbits(64)
         self._answered_turn = self._unanswered_repeats = self._handshake_failures = 0
         self._joined = False
@@ -93,6 +108,24 @@ class Connection:
             if message.HasField("waiting"):
                 self._deadline_s = message.waiting.deadline_ns / 1e9
 
+    def _find_families(self) -> set[AddressFamily]:
+        """Keeps trying, since a container's name is known only once it has started."""
+        host, give_up = _host_of(self._endpoint), time.monotonic() + self._deadline_s
+        warned = False
+        while True:
+            try:
+                return {family for family, *_ in getaddrinfo(host.encode(), None)}
+            except OSError as error:
+                cause = f"cannot find {host}: {error.strerror}"
+            if not warned:
+                notice = f"{self._key.name}: {cause}; trying again for {self._deadline_s:g} s."
+                print(notice, file=sys.stderr)
+                warned = True
+            if time.monotonic() >= give_up:
+                raise SeajamError(cause)
+            time.sleep(_REPEAT_S)
+            self._check()
+
     def _dial(self) -> None:
         socket = self._socket = self._context.socket(zmq.DEALER)
         socket.curve_serverkey = self._key.channel_key
@@ -101,7 +134,7 @@ class Connection:
         socket.sndhwm = 4
         socket.rcvtimeo = int(1000 * _REPEAT_S)
         socket.connect_timeout = int(3000 * _REPEAT_S)
-        socket.ipv6 = "[" in self._endpoint
+        socket.ipv6 = self._only_ipv6
         if not self._joined:  # a refused key shows only on the socket's monitor
             self._monitor = socket.get_monitor_socket(
                 zmq.EVENT_HANDSHAKE_FAILED_AUTH
