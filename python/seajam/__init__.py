@@ -1,5 +1,6 @@
 """Policies and jammers for seajam, in Python. They speak the wire protocol of docs/protocol.md."""
 
+from seajam import _requirements as _requirements
 from seajam import seajam_pb2 as wire
 from seajam.actor import Actor
 from seajam.connection import SeajamError

@@ -12,6 +12,16 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SEAJAM_BUILD", ROOT / "build")).resolve()
 
 
+def pytest_runtest_logreport(report):
+    """Lists what skips in the file SEAJAM_SKIPPED, for CI to run once it has the optional parts."""
+    if report.skipped and "SEAJAM_SKIPPED" in os.environ:
+        with open(os.environ["SEAJAM_SKIPPED"], "a") as skipped:
+            print(report.nodeid, file=skipped)
+
+
+pytest_collectreport = pytest_runtest_logreport  # for a file that skips as a whole
+
+
 @pytest.fixture(autouse=True)
 def workspace(tmp_path, monkeypatch):
     """Each test runs in an empty folder, with the built programs on the PATH."""

@@ -78,7 +78,8 @@ def compose():
 
     run.folder, run.project = Path("sea").resolve(), project
     yield run
-    run("down", "--volumes", "--timeout=0")
+    if (run.folder / "compose.yaml").exists():
+        run("down", "--volumes", "--timeout=0")
 
 
 class DockerRun:
