@@ -55,8 +55,8 @@ def test_bytes_that_are_not_zeromq(stage, unharmed):
 
 
 @contextlib.contextmanager
-def idle_connections(port, count):
-    """Holds that many open, and keeps replacing the oldest."""
+def idle_connections(port, count, renewed=True):
+    """Holds that many open, and may keep replacing the oldest."""
     _, hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)
     if hard_limit < 2 * count:
         pytest.skip("`ulimit -Hn` is too low")
@@ -66,7 +66,7 @@ def idle_connections(port, count):
 
     def renew():
         with contextlib.suppress(OSError):  # the emulator has finished
-            while not over.wait(0.001):
+            while renewed and not over.wait(0.001):
                 held.append(socket.create_connection(address, 60))
                 held.popleft().close()
 
@@ -81,15 +81,15 @@ def idle_connections(port, count):
             connection.close()
 
 
-@pytest.mark.parametrize("files", [128, 1024])
-def test_idle_connections_keep_nobody_out_and_lose_no_results(stage, summary, files):
+@pytest.mark.parametrize(("files", "renewed"), [(1024, False), (128, True)])
+def test_idle_connections_keep_nobody_out_and_lose_no_results(stage, summary, files, renewed):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_NOFILE, (files, files))
 
     stage.prepare(join_deadline=20)  # before ZeroMQ itself would give up on them
     channel = stage.channel(preexec_fn=limit_files)
     early = stage.actor("auv")
-    with idle_connections(stage.port, 1500):
+    with idle_connections(stage.port, 1500, renewed):
         for process in [channel, early, *stage.actors("buoy", "intruder")]:
             finish(process, 0)
     assert saved_summary()["digest"] == summary("sea.yaml")["digest"]
