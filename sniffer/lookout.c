@@ -188,7 +188,7 @@ static bool is_drowned(const Lookout *lookout, const Candidate *candidate, unsig
 static bool has_risen(const Lookout *lookout, const Candidate *candidate, const Stretch *stretch) {
     return stretch->level_db > lookout->channels[stretch->channel].lately_quietest_db + rise_db &&
            stretch->level_db > candidate->peak_db - neighbour_range_db &&
-           10 * (stretch->time.end_ns - stretch->time.start_ns) >= 9 * lookout->window_ns;
+           2 * (stretch->time.end_ns - stretch->time.start_ns) >= lookout->window_ns;
 }
 
 static void add_look(Lookout *lookout, const Candidate *candidate) {

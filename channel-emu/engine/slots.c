@@ -5,7 +5,7 @@
 static void land(Emulator *emulator, Flight *flight) {
     Reception *reception = &flight->reception;
     if (flight_is_ack(flight) && flight->transmission.role == ROLE__NODE &&
-        reception->fate == FATE_DELIVERED &&
+        (reception->fate == FATE_DELIVERED || reception->fate == FATE_UNFINISHED) &&
         reception->end_ns > slot_start_ns(&emulator->scenario->timing, flight->slot + 1))
         reception->fate = FATE_LATE;
     scoreboard_add_flight(&emulator->board, flight);

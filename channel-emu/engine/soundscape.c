@@ -96,7 +96,8 @@ Verdict soundscape_truth(Emulator *emulator, Station *station, unsigned channel,
     return jammed ? VERDICT__JAMMED : VERDICT__OTHER;
 }
 
-// Each sound has a random stream of its own, so that a faint one disturbs no other.
+// Each source has a random stream of its own for each frequency. So a faint one disturbs no other,
+// and a jammer's tone is the same tone from one burst to the next.
 static void add_sound(Emulator *emulator, const Sound *sound, Interval window, Seed seed) {
     const Transmission *sent = sound->transmission;
     Span band = band_span(&emulator->scenario->band);
@@ -107,8 +108,7 @@ static void add_sound(Emulator *emulator, const Sound *sound, Interval window, S
                      to_seconds(sound->start_ns - window.start_ns) * rate_hz,
                      to_seconds(sound->end_ns - window.start_ns) * rate_hz,
                      sound->power / transmission_share(sent, band)};
-    Random random = random_from_seed(seed_plus(seed, sent->start_ns),
-                                     emulator->stations.items[sent->source].spec.name,
+    Random random = random_from_seed(seed, emulator->stations.items[sent->source].spec.name,
                                      (uint64_t)sent->span.low_hz);
     Emission emission = signal_emission(&signal, &random);
     synthesiser_add(emulator->synthesiser, &emission, &random);
@@ -129,12 +129,11 @@ void soundscape_render(Emulator *emulator, Station *station, Interval window, fl
     const Band *band = &emulator->scenario->band;
     if (!emulator->synthesiser)
         emulator->synthesiser = synthesiser_create(window_length(band->channels));
-    Seed seed = {{0, random_bits(&station->random)}};
+    Seed seed = {{random_bits(&station->random)}};
     Sounds sounds = sounds_on(emulator, station, band_span(band), window);
     EACH (sound, sounds)
-        if (sound->power >
-            NEGLIGIBLE_SNR * geometry_noise(emulator->geometry, sound->transmission->span))
-            add_sound(emulator, sound, window, seed);
+
+        add_sound(emulator, sound, window, seed);
     add_noise(emulator, &station->random);
     synthesiser_finish(emulator->synthesiser, samples);
 }

@@ -22,12 +22,17 @@ struct Water {
     Geometry *geometry;
     Lane *lanes;
     unsigned lane_count;
+    double negligible_power;
     LIST(Sound) found;
 };
 
 Water *water_create(const Band *band, Geometry *geometry) {
     Water *water = NEW(Water);
-    *water = (Water){band, geometry, NEW_ARRAY(Lane, band->channels + 2), band->channels + 2};
+    *water =
+        (Water){band, geometry, NEW_ARRAY(Lane, band->channels + 2), band->channels + 2, INFINITY};
+    for (unsigned k = 0; k < band->channels; k++)
+        water->negligible_power =
+            fmin(water->negligible_power, NEGLIGIBLE_SNR * geometry_channel_noise(geometry, k));
     return water;
 }
 
@@ -130,7 +135,7 @@ Sounds water_sounds(Water *water, unsigned listener, Span span, int64_t from_ns,
                 continue;
             Sound *sound = APPEND(water->found);
             *sound = sound_at(water, entry, listener, span, from_ns, to_ns);
-            water->found.count -= sound->power == 0;
+            water->found.count -= sound->power <= water->negligible_power;
         }
     }
     return (Sounds){water->found.items, water->found.count};

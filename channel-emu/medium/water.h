@@ -44,8 +44,8 @@ void water_note_moves(Water *water, int64_t now_ns);
 // Ends, at that time, whatever the source is emitting.
 void water_silence(Water *water, unsigned source, int64_t time_ns);
 
-// The sounds of other actors that reach the listener within the span and the time. They are valid
-// until the next call of any of these functions.
+// The sounds of other actors that reach the listener within the span and the time, but for
+// negligible ones. They are valid until the next call of any of these functions.
 Sounds water_sounds(Water *water, unsigned listener, Span span, int64_t from_ns, int64_t to_ns);
 
 // Whether a primary that is emitting on the channel at that time is louder than `least_power` where

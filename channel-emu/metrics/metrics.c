@@ -60,7 +60,8 @@ static void put_node(json_t *node, const Totals *totals, unsigned channels, cons
     double best_fixed = 0;
     for (unsigned k = 0; k < channels; k++)
         best_fixed = fmax(best_fixed, counts[FIXED_CHANNEL_ACKS + k]);
-    put_ratio(node, "regret", best_fixed - counts[ACKS], has_regret(spec));
+    put_ratio(node, "regret", round(100 * (best_fixed - counts[ACKS])) / 100 + 0.0,
+              has_regret(spec));
     put_count(node, "acked", counts[ACKS]);
     json_t *lost = put_traffic(node, counts);
     put_count(lost, "ack", put_lost_acks(node, counts));

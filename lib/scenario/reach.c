@@ -118,8 +118,9 @@ static double range_m(const Leg *a, const Leg *b, double slot) {
 }
 
 static void add_meeting(const Pair *pair, const Leg *source, const Leg *listener, Delays *delays) {
-    double from = fmax(source->from_slot, listener->from_slot);
-    double to = fmin(source->to_slot, listener->to_slot);
+    // Actors move only as a slot begins.
+    double from = ceil(fmax(source->from_slot, listener->from_slot));
+    double to = floor(fmin(source->to_slot, listener->to_slot));
     if (from > to)
         return;
     double first_m = range_m(source, listener, from), last_m = range_m(source, listener, to);

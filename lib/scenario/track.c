@@ -39,6 +39,14 @@ static void follow(Track *track, Progress *progress, int64_t until_slot, double 
     progress->slot = until_slot;
 }
 
+static bool alters_track(const Progress *progress, const Change *change) {
+    const ActorSpec *before = progress->spec, *after = &change->spec;
+    const Mover *mover = &progress->mover;
+    bool moves = change->moved && (mover_is_moving(mover) || distance_m(mover->at, after->at) > 0);
+    return moves || change->rerouted || after->active != before->active ||
+           after->level_db != before->level_db || after->speed_mps != before->speed_mps;
+}
+
 Track *tracks_create(const Scenario *scenario, int64_t slot_ns) {
     size_t count = scenario->actors.count;
     double slot_s = to_seconds(slot_ns);
@@ -49,6 +57,8 @@ Track *tracks_create(const Scenario *scenario, int64_t slot_ns) {
     EACH (step, scenario->script) {
         EACH (change, step->changes) {
             Progress *progress = &actors[change->actor];
+            if (!alters_track(progress, change))
+                continue;
             follow(&tracks[change->actor], progress, step->slot, slot_s);
             mover_apply(&progress->mover, change);
             progress->spec = &change->spec;

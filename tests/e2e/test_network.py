@@ -7,18 +7,9 @@ from pathlib import Path
 from statistics import mean
 
 import pytest
-import yaml
+from sea import LINK
 
-LINK = {"auv": {"at": [0, 0, 50], "send_to": "buoy"}, "buoy": {"at": [300, 0, 50]}}
-
-
-@pytest.fixture
-def play(summary):
-    def run(scenario, settings=None, **options):
-        Path("s.yaml").write_text(yaml.safe_dump(scenario))
-        return summary("s.yaml", settings, **options)
-
-    return run
+pytest_plugins = ["sea"]
 
 
 def trace_of(seajam, *args):
@@ -136,7 +127,8 @@ def test_a_reactive_jammer_is_in_time_only_if_its_detour_is_shorter_than_the_fra
 ):
     offset = math.sqrt(((300 + 1500 * detour_s) / 2) ** 2 - 150**2)
     settings = {"script": "[]", "expect": "[]", "jammers.intruder.at": [150, offset, 50]}
-    assert summary("vs-reactive", settings)["nodes"]["auv"]["jam_probability"] == jammed
+    auv = summary("vs-reactive", settings)["nodes"]["auv"]
+    assert auv["lost"]["jammer"] == jammed * auv["sent"]
 
 
 def test_delay_and_loss_follow_a_moving_node(seajam):

@@ -1,0 +1,156 @@
+"""Draws whole valid scenarios from a seed, from a few metres across to many kilometres."""
+
+import random
+
+POLICIES = ["mab-aca", "dodge", "random", "myopic", "myopic-ack", "aloha"]
+PAUSING = ["reactive", "ack-forger"]
+STRATEGIES = [
+    *["none", "static", "random", "myopic", "adaptive", "sweep", "pattern", "follower"],
+    *["predictor", "deceptive", "mimic", *PAUSING],
+]
+SECTIONS = ["primaries", "nodes", "jammers", "sniffers"]
+
+
+class Draw(random.Random):
+    def __init__(self, seed):
+        super().__init__(seed)
+        self.channels = self.choice([1, 2, 4, 8])
+        self.channel_hz = self.choice([500, 2000, 4000])
+        self.size_m = self.choice([20, 300, 300, 2000, 8000])
+        self.slots = self.choice([1, 15, 60, 150])
+
+    def some(self, chance, **makers):
+        """Each key with that chance."""
+        return {key: make() for key, make in makers.items() if self.random() < chance}
+
+    def one_of(self, *values):
+        return lambda: self.choice(values)
+
+    def place(self):
+        x, y = (round(self.uniform(-self.size_m, self.size_m), 1) for _ in range(2))
+        return [x, y, self.randint(0, 150)]
+
+    def route(self):
+        return [self.place() for _ in range(self.choice([1, 2, 12]))]
+
+    def share(self):
+        return self.choice([0, 1, *(round(self.random(), 2) for _ in range(4))])
+
+    def channel(self):
+        return self.randrange(self.channels)
+
+    def level(self):
+        return self.choice([115, 140, 170, 195])
+
+    def sensing(self):
+        model = self.choice(["fixed", "energy", "perfect"])
+        return {"model": model, "false_alarm": self.share() / 2, "miss": self.share() / 2}
+
+    def actor(self):
+        moves = self.random() < 0.25
+        route = {"waypoints": self.route(), "speed": self.choice([0.1, 2, 60])} if moves else {}
+        return {"at": self.place(), **route, **self.some(0.06, active=lambda: False)}
+
+    def primary(self):
+        keys = self.some(0.5, channel=self.channel, level=self.level)
+        return self.actor() | keys | {"busy_to_idle": self.share(), "idle_to_busy": self.share()}
+
+    def node(self, peers):
+        node = self.actor() | self.some(
+            0.25,
+            level=self.level,
+            payload=self.one_of(1, 20, 700),
+            modulation=lambda: "bpsk",
+            bit_rate=lambda: self.channel_hz // self.choice([1, 4, 20]),
+            sensing=self.sensing,
+        )
+        if peers:
+            node |= {
+                "send_to": self.choice([*peers, *peers, "all"]),
+                "policy": self.choice(POLICIES),
+            }
+            node |= {"channel": self.channel(), "load": self.share(), "mab_aca": {"training": 4}}
+        return node
+
+    def jammer(self):
+        jammer = self.actor() | {"strategy": self.choice(STRATEGIES)}
+        return jammer | self.some(
+            0.3,
+            level=self.level,
+            waveform=self.one_of("noise", "chirp"),
+            count=self.one_of(2, 3),
+            channel=self.channel,
+            width=lambda: 1 + self.channel(),
+            continuous=lambda: jammer["strategy"] not in PAUSING,
+            duty_cycle=self.share,
+            energy=self.one_of(0.5, 40),
+            replay=lambda: True,
+            sensing=self.sensing,
+        )
+
+    def sniffer(self, nodes):
+        reports = self.some(0.5, reports_to=lambda: [self.choice(nodes)])
+        return self.actor() | {"keep": self.choice([0.4, 1])} | reports
+
+    def change(self, scenario):
+        section = self.choice([section for section in SECTIONS if scenario[section]])
+        name = self.choice(sorted(scenario[section]))
+        values = {"at": self.place(), "waypoints": self.route(), "active": self.random() < 0.5}
+        if section != "sniffers":
+            values["level"] = self.level()
+        if section == "primaries":
+            values["idle_to_busy"] = self.share()
+        if section == "jammers":
+            never_pauses = scenario[section][name].get("continuous")
+            values["strategy"] = self.choice(
+                [s for s in STRATEGIES if not (never_pauses and s in PAUSING)]
+            )
+            values["width"] = 1 + self.channel()
+        key = self.choice(sorted(values))
+        sea = {"sea.wind": self.one_of(0, 20), "sea.sound_speed": self.one_of(1400, 1600)}
+        return {f"{section}.{name}.{key}": values[key]} | self.some(0.1, **sea)
+
+    def several(self, prefix, counts, make):
+        return {f"{prefix}{i}": make() for i in range(self.choice(counts))}
+
+    def scenario(self):
+        low_hz = self.choice([500, 6000, 24000])
+        high_hz = low_hz + self.channels * self.channel_hz
+        names = [f"n{i}" for i in range(self.choice([2, 2, 3, 6]))]
+        senders = names[:1] + [name for name in names[1:] if self.random() < 0.5]
+        scenario = {
+            "seed": self.getrandbits(self.choice([8, 128])),
+            "slots": self.slots,
+            "band": {"from": low_hz, "to": high_hz, "channels": self.channels},
+            "primaries": self.several("p", [0, 1, 2], self.primary),
+            "nodes": {
+                name: self.node([n for n in names if n != name and name in senders])
+                for name in names
+            },
+            "jammers": self.several("j", [0, 1, 1, 2], self.jammer),
+            "sniffers": self.several("s", [0, 0, self.slots <= 60], lambda: self.sniffer(names)),
+            **self.some(
+                0.25,
+                warmup=self.one_of(0, 20),
+                authenticate=lambda: False,
+                sensing=self.sensing,
+                timing=lambda: {"guard": self.choice([0, 0.7]), "sense": self.choice([0.002, 0.4])},
+                links=lambda: [{"between": self.sample(names, 2), "loss": 60, "delay": 0.9}],
+            ),
+        }
+        slots = self.sample(range(self.slots), min(self.slots, self.choice([0, 0, 2, 8])))
+        return scenario | {
+            "script": [{"slot": s, "set": self.change(scenario)} for s in sorted(slots)]
+        }
+
+    def bystander(self, nodes):
+        """A section, and an actor for it that is inactive or that nobody can hear."""
+        section = self.choice(["primaries", "nodes", "jammers"])
+        actor = {
+            "primaries": self.primary,
+            "jammers": self.jammer,
+            "nodes": lambda: self.node(nodes),
+        }[section]()
+        unheard = {"level": 0, "at": [self.size_m * 2 + 99, 0, 400], "waypoints": []}
+        far_off = {"level": 100, "at": [3e6, 0, 50], "waypoints": [[4e6, 0, 50]]}
+        return section, actor | self.choice([{"active": False}, unheard, far_off])
