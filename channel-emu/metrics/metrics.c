@@ -99,6 +99,7 @@ static json_t *entry_metrics(const Scenario *scenario, const ActorSpec *spec,
         put_traffic(object, counts);
     }
     put_count(object, "late", counts[LATE_COMMANDS]);
+    put_count(object, "absent_slots", 0);
     return object;
 }
 

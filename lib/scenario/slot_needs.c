@@ -19,8 +19,8 @@ static int64_t airtime_ns(const ActorSpec *sender) {
 }
 
 // A modem locks on a frame from 0 dB of Eb/N0.
-static double locking_snr(const Scenario *scenario, const ActorSpec *sender) {
-    return sender->node.bit_rate / scenario->band.channel_hz;
+static double locking_snr(const Scenario *scenario, double bit_rate) {
+    return bit_rate / scenario->band.channel_hz;
 }
 
 static void need_traffic(Survey *survey, int64_t least_ns, int64_t ns) {
@@ -31,18 +31,21 @@ static void need_traffic(Survey *survey, int64_t least_ns, int64_t ns) {
 static void add_inflow(Inflow *inflow, const ActorSpec *sender, Delays delays) {
     const NodeSpec *node = &sender->node;
     int64_t shortest_ns = node->udp_in ? frame_airtime_ns(0, node->bit_rate) : airtime_ns(sender);
-    if (!inflow->senders++)
-        inflow->first_end_ns = inflow->shortest_ns = NEVER_NS;
+    if (!inflow->senders)
+        *inflow =
+            (Inflow){.first_end_ns = NEVER_NS, .shortest_ns = NEVER_NS, .least_bit_rate = INFINITY};
+    inflow->senders++;
     inflow->first_end_ns = earlier(inflow->first_end_ns, delays.least_ns + shortest_ns);
     inflow->shortest_ns = earlier(inflow->shortest_ns, shortest_ns);
     inflow->last_end_ns = later(inflow->last_end_ns, delays.most_ns + airtime_ns(sender));
-    inflow->ack_ns = later(inflow->ack_ns, frame_airtime_ns(0, node->bit_rate));
+    inflow->least_bit_rate = fmin(inflow->least_bit_rate, node->bit_rate);
     inflow->delay_ns = later(inflow->delay_ns, delays.most_ns);
 }
 
 static void add_link(Survey *survey, unsigned from, unsigned to) {
     const ActorSpec *sender = &survey->scenario->actors.items[from];
-    Delays delays = reach_delays(survey->reach, from, to, locking_snr(survey->scenario, sender));
+    Delays delays =
+        reach_delays(survey->reach, from, to, locking_snr(survey->scenario, sender->node.bit_rate));
     if (!delays.heard)
         return;
     survey->linked[from] = survey->linked[to] = true;
@@ -69,7 +72,8 @@ static void add_acks(Survey *survey, const Inflow *inflow) {
     int64_t a_channel = 1 + (inflow->last_end_ns - inflow->first_end_ns) / inflow->shortest_ns;
     int64_t acks = earlier(inflow->senders, a_channel * survey->scenario->band.channels);
     int64_t rest_ns = inflow->last_end_ns + TURNAROUND_NS + inflow->delay_ns;
-    need_traffic(survey, rest_ns + inflow->ack_ns, rest_ns + acks * inflow->ack_ns);
+    int64_t ack_ns = frame_airtime_ns(0, inflow->least_bit_rate);
+    need_traffic(survey, rest_ns + ack_ns, rest_ns + acks * ack_ns);
 }
 
 // A sender whose own link never works still minds a primary that it would disturb.
@@ -85,6 +89,9 @@ static void add_sounds_of(Survey *survey, unsigned from) {
     const ActorSpec *source = &scenario->actors.items[from];
     SlotNeeds *needs = &survey->needs;
     bool is_primary = source->role == ROLE__PRIMARY;
+    double bit_rate =
+        fmin(sends(source) ? source->node.bit_rate : INFINITY,
+             needs->inflows[from].senders ? needs->inflows[from].least_bit_rate : INFINITY);
     bool counted = is_primary ? needs->hears_primaries : survey->linked[from];
     for (unsigned to = 0; to < scenario->actors.count; to++) {
         const ActorSpec *listener = &scenario->actors.items[to];
@@ -92,8 +99,7 @@ static void add_sounds_of(Survey *survey, unsigned from) {
             (counted && reach_bound_ns(survey->reach, from, to) <= needs->guard_ns) ||
             !minds(survey, to, from))
             continue;
-        double snr = fmin(faintest_sensed_snr(scenario, listener),
-                          is_primary ? 1 : locking_snr(scenario, source));
+        double snr = fmin(faintest_sensed_snr(scenario, listener), locking_snr(scenario, bit_rate));
         Delays delays = reach_delays(survey->reach, from, to, snr);
         counted |= delays.heard;
         needs->guard_ns = later(needs->guard_ns, delays.most_ns);

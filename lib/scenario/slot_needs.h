@@ -8,7 +8,8 @@
 typedef struct {
     unsigned senders;
     int64_t first_end_ns, last_end_ns, shortest_ns;
-    int64_t ack_ns, delay_ns; // the longest of each
+    int64_t delay_ns; // the longest
+    double least_bit_rate;
 } Inflow;
 
 typedef struct {

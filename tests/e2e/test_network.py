@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import mean
 
 import pytest
+import yaml
 from sea import LINK
 
 pytest_plugins = ["sea"]

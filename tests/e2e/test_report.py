@@ -138,7 +138,7 @@ def test_runs_in_a_browser(seajam):
 def test_sweeps_in_a_browser(seajam):
     common = ["sweep", "reference", "--set=slots=200", "--set=nodes.auv.mab_aca.training=10"]
     grid = ["--vary=nodes.auv.policy=random,mab-aca", "--vary=band.channels=8,2"]
-    seajam(*common, *grid, f"--vary=title=plain,{json.dumps(MARKUP)}", "--seeds=3", "--out=grid")
+    seajam(*common, *grid, f"--vary=sea.wind=5,6 # {json.dumps(MARKUP)}", "--seeds=3", "--out=grid")
     seajam(*common, "--seeds=1", "--out=single")
     means = [row for row in rows("grid/means.csv") if row["metric"] == "nodes.auv.throughput"]
     expected = {(row["nodes.auv.policy"], row["band.channels"]): row for row in means}
