@@ -11,8 +11,9 @@ jammers:
 links:
   # The way round the pier is longer and lossier than the straight line.
   - {between: [auv, quay], loss: 55 dB, delay: 320 ms}
-  # A breakwater shields the quay.
+  # A breakwater shields the quay, and the pier the AUV, which must hear the Acks.
   - {between: [dredger, quay], loss: 70 dB}
+  - {between: [dredger, auv], loss: 70 dB}
 
 expect:
   - {metric: nodes.auv.jam_probability, max: 0.01}

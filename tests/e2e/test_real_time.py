@@ -100,4 +100,9 @@ def test_bpsk_outlasts_a_tone_that_qpsk_does_not(summary):
         name: summary(SITE, settings | {"nodes.auv.modulation": name})["nodes"]["auv"]
         for name in ("bpsk", "qpsk")
     }
-    assert jammed["bpsk"]["jam_probability"] == 0 and jammed["qpsk"]["jam_probability"] == 1
+    assert (
+        jammed["bpsk"]["lost"]["jammer"]
+        == jammed["qpsk"]["delivered"]
+        == 0
+        < jammed["qpsk"]["sent"]
+    )
