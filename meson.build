@@ -23,18 +23,18 @@ subdir('jammer')
 subdir('node')
 subdir('sniffer')
 subdir('modem')
+subdir('sim')
 subdir('cli')
-roles = [channel, primary, jammer, node, sniffer, modem]
 
 # They are declared here so that they are built side by side, where they look for each other.
 programs = [
-  executable('seajam', cli_sources, dependencies: roles, install: true),
-  executable('seajam-channel', 'channel-emu/server/main.c', dependencies: channel, install: true),
+  executable('seajam', cli_sources, dependencies: sim, install: true),
+  executable('seajam-channel', 'sim/main.c', dependencies: sim, install: true),
   executable('seajam-primary', 'primary/main.c', dependencies: primary, install: true),
   executable('seajam-jammer', 'jammer/main.c', dependencies: jammer, install: true),
   executable('seajam-node', 'node/main.c', dependencies: node, install: true),
   executable('seajam-sniffer', 'sniffer/main.c', dependencies: sniffer, install: true),
-  executable('seajam-nm3', 'modem/nm3/main.c', dependencies: modem, install: true),
+  executable('seajam-nm3', 'modem/main.c', dependencies: modem, install: true),
 ]
 subdir('packaging')
 

@@ -5,8 +5,8 @@ channel_sources = files(
   'engine/soundscape.c', 'engine/summary.c', 'engine/transceiver.c',
   'medium/decoder.c', 'medium/flight.c', 'medium/geometry.c', 'medium/water.c',
   'metrics/digest.c', 'metrics/metrics.c', 'metrics/scoreboard.c',
-  'output/pacer.c', 'output/printout.c', 'output/results.c', 'output/row_file.c',
-  'output/run.c', 'output/trace.c',
+  'output/pacer.c', 'output/printout.c', 'output/results.c', 'output/row_file.c', 'output/run.c',
+  'output/trace.c',
   'server/gate.c', 'server/hub.c', 'server/patrol.c', 'server/program.c', 'server/roster.c',
 )
 

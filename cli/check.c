@@ -96,10 +96,11 @@ static void print_modem_link(const Scenario *scenario, const Geometry *geometry,
                              unsigned to) {
     const ActorSpec *actors = scenario->actors.items;
     Path path = geometry_path(geometry, from, to);
-    double loss_db = sea_loss_db(&scenario->sea, path, span_centre(SPREAD_SPAN));
+    Span span = actors[from].device->mode->span;
+    double loss_db = sea_loss_db(&scenario->sea, path, span_centre(span));
     printf("\n%s -> %s: %.0f m, %.3f s, loss %.2f dB, SNR %.2f dB.\n", actors[from].name,
            actors[to].name, path.range_m, to_seconds(path.delay_ns), loss_db,
-           actors[from].level_db - loss_db - to_db(sea_noise_power(&scenario->sea, SPREAD_SPAN)));
+           actors[from].level_db - loss_db - to_db(sea_noise_power(&scenario->sea, span)));
 }
 
 static void print_links(const Scenario *scenario) {

@@ -1,5 +1,6 @@
 // seajam compose
 #include "cli/commands.h"
+#include "cli/launch/invitations.h"
 #include "cli/launch/topology.h"
 #include "cli/scenarios.h"
 #include "lib/core/shell.h"

@@ -1,8 +1,7 @@
 #include "cli/scenarios.h"
 
 #include "channel-emu/engine/emulator.h"
-#include "jammer/strategy.h"
-#include "node/policy.h"
+#include "sim/catalogue.h"
 
 #include <errno.h>
 
@@ -32,17 +31,8 @@ const struct argp settings_parser = {
 };
 
 Scenario *scenario_open_quietly(const char *name, const Settings *settings, Error *error) {
-    LIST(const char *) policy_names = {0}, strategy_names = {0};
-    for (const Policy *const *policy = policies; *policy; policy++)
-        *APPEND(policy_names) = (*policy)->name;
-    for (const Strategy *const *strategy = strategies; *strategy; strategy++)
-        *APPEND(strategy_names) = (*strategy)->name;
-    Catalogue catalogue = {{policy_names.items, policy_names.count},
-                           {strategy_names.items, strategy_names.count}};
     Scenario *scenario = scenario_load(
         name, &(ScenarioOptions){{settings->items, settings->count}, &catalogue}, error);
-    free(policy_names.items);
-    free(strategy_names.items);
     if (!scenario || expectations_check(scenario, error))
         return scenario;
     scenario_destroy(scenario);

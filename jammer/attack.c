@@ -63,7 +63,7 @@ void jammer_forge(Jammer *jammer, Transmit *emission, const FrameHeader *header,
 
 unsigned jammer_pinned_or_following(Jammer *jammer, int64_t slot) {
     (void)slot;
-    return jammer_is_pinned(jammer)
-               ? jammer->setup->channel
+    return jammer_pin(jammer) != UNSET
+               ? jammer_pin(jammer)
                : ranked(jammer->last_used, jammer->channels, jammer->setup->rank);
 }

@@ -34,8 +34,7 @@ static void take_readings(Jammer *jammer, const Wake *wake) {
 
 static void overhear(Jammer *jammer, const Heard *heard) {
     FrameHeader header;
-    if (heard->waveform == WAVEFORM__SPREAD ||
-        !frame_peek(heard->data.data, heard->data.len, &header))
+    if (!is_psk(heard->waveform) || !frame_peek(heard->data.data, heard->data.len, &header))
         return;
     if (header.kind == FRAME_ACK) {
         jammer->observed.heard_ack = true;
@@ -114,9 +113,11 @@ static bool wake(void *state, const Wake *wake, Error *error) {
     if (wake->n_readings)
         take_readings(jammer, wake);
     const Strategy *strategy =
-        wake->setup ? strategy_find(jammer->setup->strategy) : jammer->strategy;
+        wake->setup ? (const Strategy *)actor_take_kind(jammer->actor, strategies,
+                                                        jammer->setup->strategy, error)
+                    : jammer->strategy;
     if (!strategy)
-        return FAIL(error, STATUS_BAD_INPUT, "no strategy `%s`", jammer->setup->strategy);
+        return false;
 
     if (strategy != jammer->strategy) {
         start_afresh(jammer, strategy);

@@ -5,3 +5,4 @@
 #include "lib/actor/actor.h"
 
 extern const Behaviour jammer_behaviour;
+extern const Kind *const strategies[];

@@ -1,24 +1,25 @@
 #include "jammer/strategy.h"
 
-extern const Strategy static_strategy, random_strategy, myopic_strategy, adaptive_strategy,
-    sweep_strategy, pattern_strategy, follower_strategy, predictor_strategy, reactive_strategy,
-    deceptive_strategy, ack_forger_strategy, mimic_strategy;
+#include "jammer/jammer.h"
 
-static const Strategy none_strategy = {"none"};
+#define STRATEGIES(ROW)                                                                            \
+    ROW(none_strategy)                                                                             \
+    ROW(static_strategy)                                                                           \
+    ROW(random_strategy)                                                                           \
+    ROW(myopic_strategy)                                                                           \
+    ROW(adaptive_strategy)                                                                         \
+    ROW(sweep_strategy)                                                                            \
+    ROW(pattern_strategy)                                                                          \
+    ROW(follower_strategy)                                                                         \
+    ROW(predictor_strategy)                                                                        \
+    ROW(reactive_strategy)                                                                         \
+    ROW(deceptive_strategy)                                                                        \
+    ROW(ack_forger_strategy)                                                                       \
+    ROW(mimic_strategy)
 
-const Strategy *const strategies[] = {
-    &none_strategy,      &static_strategy,
-    &random_strategy,    &myopic_strategy,
-    &adaptive_strategy,  &sweep_strategy,
-    &pattern_strategy,   &follower_strategy,
-    &predictor_strategy, &reactive_strategy,
-    &deceptive_strategy, &ack_forger_strategy,
-    &mimic_strategy,     NULL,
-};
+#define DECLARE(strategy) extern const Strategy strategy;
+STRATEGIES(DECLARE)
 
-const Strategy *strategy_find(const char *name) {
-    for (const Strategy *const *strategy = strategies; *strategy; strategy++)
-        if (strcmp((*strategy)->name, name) == 0)
-            return *strategy;
-    return NULL;
-}
+const Strategy none_strategy = {{"none", .never_acts = true}};
+
+const Kind *const strategies[] = {STRATEGIES(KIND_OF) NULL};

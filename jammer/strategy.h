@@ -1,8 +1,9 @@
-// A strategy decides where a jammer strikes, and perhaps how. A new one is a file in strategies/
-// and a row in the table in strategy.c.
+// A strategy decides where a jammer strikes, and perhaps how. A new one is a file in strategies/,
+// a row in strategy.c and a line in meson.build.
 #pragma once
 
 #include "jammer/budget.h"
+#include "jammer/pin.h"
 #include "jammer/turn.h"
 #include "lib/actor/actor.h"
 #include "lib/phy/frame.h"
@@ -45,9 +46,9 @@ typedef struct {
 
 typedef enum { HEARS_NONE, HEARS_OWN_CHANNEL, HEARS_ALL_CHANNELS } Hearing;
 
-// Only `name` is required.
+// Only a name is required. The options that `kind` describes are in `jammer->actor->options`.
 struct Strategy {
-    const char *name;
+    Kind kind;
     Hearing hears;
     void *(*create)(const Jammer *jammer);
     unsigned (*choose)(Jammer *jammer, int64_t slot);
@@ -62,12 +63,6 @@ struct Strategy {
     void (*overhear)(Jammer *jammer, const Heard *heard, const FrameHeader *header);
     Strikes strikes;
 };
-
-// Ends with NULL.
-extern const Strategy *const strategies[];
-
-// NULL if there is none of that name.
-const Strategy *strategy_find(const char *name);
 
 // The `width` channels around this one.
 Span jammer_span(const Jammer *jammer, unsigned channel);
@@ -91,6 +86,7 @@ void jammer_forge(Jammer *jammer, Transmit *emission, const FrameHeader *header,
 // The scenario's `channel` or, without one, the most recently used channel for this rank.
 unsigned jammer_pinned_or_following(Jammer *jammer, int64_t slot);
 
-static inline bool jammer_is_pinned(const Jammer *jammer) {
-    return jammer->setup->pinned_case == JAMMER_SETUP__PINNED_CHANNEL;
+// For a strategy whose options begin with a Pin: its `channel`, or UNSET.
+static inline int64_t jammer_pin(const Jammer *jammer) {
+    return pin_channel(jammer->actor->options);
 }

@@ -1,5 +1,6 @@
 modem_sources = files(
-  'nm3/bridge.c', 'nm3/command.c', 'nm3/lines.c', 'nm3/nm3.c', 'nm3/packet.c', 'nm3/survey.c',
+  'bridge.c', 'lines.c', 'modem.c',
+  'nm3/command.c', 'nm3/model.c', 'nm3/nm3.c', 'nm3/packet.c', 'nm3/survey.c',
 )
 
 modem = declare_dependency(

@@ -1,16 +1,16 @@
 #include "node/policy.h"
 
-extern const Policy mab_aca_policy, dodge_policy, random_policy, myopic_policy, myopic_ack_policy,
-    aloha_policy;
+#include "node/node.h"
 
-const Policy *const policies[] = {
-    &mab_aca_policy,    &dodge_policy, &random_policy, &myopic_policy,
-    &myopic_ack_policy, &aloha_policy, NULL,
-};
+#define POLICIES(ROW)                                                                              \
+    ROW(mab_aca_policy)                                                                            \
+    ROW(dodge_policy)                                                                              \
+    ROW(random_policy)                                                                             \
+    ROW(myopic_policy)                                                                             \
+    ROW(myopic_ack_policy)                                                                         \
+    ROW(aloha_policy)
 
-const Policy *policy_find(const char *name) {
-    for (const Policy *const *policy = policies; *policy; policy++)
-        if (strcmp((*policy)->name, name) == 0)
-            return *policy;
-    return NULL;
-}
+#define DECLARE(policy) extern const Policy policy;
+POLICIES(DECLARE)
+
+const Kind *const policies[] = {POLICIES(KIND_OF) NULL};

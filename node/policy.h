@@ -1,10 +1,20 @@
-// A policy picks the channel that a node senses, and sends on, in each slot. A new one is a file in
-// policies/ and a row in the table in policy.c.
+// A policy decides what a node does with each chance that its MAC gives it. A new one is a file in
+// policies/, a row in policy.c and a line in meson.build.
 #pragma once
 
 #include "lib/actor/actor.h"
 
 enum { NO_CHANNEL = -1 };
+
+typedef struct {
+    enum {
+        ACTION_SENSE_AND_SEND, // it sends if the channel reads idle
+        ACTION_SEND,
+        ACTION_SLEEP,
+    } action;
+    unsigned channel;
+    int64_t rest_slots; // that it sleeps through afterwards
+} Decision;
 
 typedef enum {
     OUTCOME_SILENT, // it read busy
@@ -13,29 +23,29 @@ typedef enum {
     OUTCOME_ACKED,
 } Outcome;
 
-// Only `name` and `choose` are required. With no `create`, the state is NULL.
 typedef struct {
-    const char *name;
+    unsigned channel;
+    Outcome outcome;
+} Feedback;
+
+// Only a name and `decide` are required. With no `create`, the state is NULL. The options that
+// `kind` describes are in `actor->options`. One with a home channel listens on no other.
+typedef struct {
+    Kind kind;
     void *(*create)(Actor *actor);
     void (*destroy)(void *state);
 
-    // Gives a channel. Slots ascend, but may skip.
-    int (*choose)(void *state, Actor *actor, int64_t slot);
-    // How the latest choice went. It comes before the next choice, unless the slot was missed.
-    void (*learn)(void *state, Actor *actor, unsigned channel, Outcome outcome);
+    // Slots ascend, but may skip.
+    Decision (*decide)(void *state, Actor *actor, int64_t slot);
+    // How the latest decision to sense went. It comes before the next, unless the slot was missed.
+    void (*learn)(void *state, Actor *actor, Feedback feedback);
     // A sniffer's verdicts on a slot that is over. They come after that slot's `learn`.
     void (*hear_report)(void *state, Actor *actor, const Verdicts *verdicts);
 
     // How many of the warm-up's last slots it wants to sense in.
-    int64_t (*warmup_slots)(const Setup *setup);
-    // How many slots it sits out before its next choice. The node sleeps through them.
-    int64_t (*rest)(Actor *actor);
-    // It does not sense, and listens only on its `channel`.
-    bool blind;
+    int64_t (*warmup_slots)(const Actor *actor);
 } Policy;
 
-// Ends with NULL.
-extern const Policy *const policies[];
-
-// NULL if there is none of that name.
-const Policy *policy_find(const char *name);
+static inline Decision try_channel(unsigned channel) {
+    return (Decision){ACTION_SENSE_AND_SEND, channel};
+}

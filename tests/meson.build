@@ -5,10 +5,10 @@ unit_sources = files(
   'unit/physics_test.c', 'unit/signals_test.c', 'unit/stop_test.c', 'unit/tracker_test.c',
 )
 
-test('unit', executable('unit-tests', unit_sources, dependencies: [roles, dependency('criterion')]))
+test('unit', executable('unit-tests', unit_sources, dependencies: [sim, dependency('criterion')]))
 
 foreach name : ['detector', 'dodge']
-  executable('bench-' + name, 'bench' / name + '.c', dependencies: roles)
+  executable('bench-' + name, 'bench' / name + '.c', dependencies: sim)
 endforeach
 executable('baseline-barrier', 'baselines/barrier.c', dependencies: lib)
 

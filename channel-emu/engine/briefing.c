@@ -1,6 +1,8 @@
 // An actor's own part of the scenario. This is the one place that decides what an actor may know.
 #include "channel-emu/engine/station.h"
 
+#include "lib/options/json.h"
+
 #define MESSAGE(arena, Type, descriptor, ...)                                                      \
     ((Type *)memcpy(arena_allocate(arena, sizeof(Type)),                                           \
                     &(Type){PROTOBUF_C_MESSAGE_INIT(&(descriptor)), __VA_ARGS__}, sizeof(Type)))
@@ -47,18 +49,13 @@ static NodeSetup *brief_node(Emulator *emulator, Station *station, Arena *arena)
     const Scenario *scenario = emulator->scenario;
     const NodeSpec *node = &station->spec.node;
     unsigned channels = scenario->band.channels;
-    NodeSetup *setup = MESSAGE(
-        arena, NodeSetup, node_setup__descriptor, .address = station->index,
-        .policy = (char *)node->policy, .payload_bytes = node->payload_bytes,
-        .frame_key = {scenario->authenticate ? FRAME_KEY_BYTES : 0, emulator->frame_key},
-        .bit_rate = node->bit_rate, .modulation = node->modulation, .channel = node->channel,
-        .load = node->load, .udp_in = (char *)node->udp_in, .udp_out = (char *)node->udp_out,
-        .acknowledges = node->acknowledges, .ack_offset_ns = node->ack_offset_ns);
-    setup->mab_aca = MESSAGE(arena, MabAcaSetup, mab_aca_setup__descriptor,
-                             .reward_ack = node->mab_aca.reward != REWARD_HMM,
-                             .reward_hmm = node->mab_aca.reward != REWARD_ACK,
-                             .equal_gains = node->mab_aca.gains == GAINS_EQUAL,
-                             .training = node->mab_aca.training);
+    NodeSetup *setup =
+        MESSAGE(arena, NodeSetup, node_setup__descriptor, .address = station->index,
+                .policy = (char *)station->spec.kind->name, .payload_bytes = node->payload_bytes,
+                .frame_key = {scenario->authenticate ? FRAME_KEY_BYTES : 0, emulator->frame_key},
+                .bit_rate = node->bit_rate, .modulation = node->modulation,
+                .udp_in = (char *)node->udp_in, .udp_out = (char *)node->udp_out,
+                .acknowledges = node->acknowledges, .ack_offset_ns = node->ack_offset_ns);
     if (node->peer == NO_PEER)
         return setup;
 
@@ -70,7 +67,7 @@ static NodeSetup *brief_node(Emulator *emulator, Station *station, Arena *arena)
         setup->n_gains = channels;
         setup->takes_turns = scenario->actors.items[node->peer].node.peer == (int)station->index;
     }
-    if (strcmp(node->policy, "myopic") == 0 || strcmp(node->policy, "myopic-ack") == 0) {
+    if (station->spec.kind->priors) {
         setup->priors = priors(emulator, station, station, arena);
         station->knows_geometry = true;
         setup->n_priors = channels;
@@ -79,26 +76,19 @@ static NodeSetup *brief_node(Emulator *emulator, Station *station, Arena *arena)
 }
 
 static JammerSetup *brief_jammer(const Emulator *emulator, Station *station, Arena *arena) {
+    const Kind *kind = station->spec.kind;
     const Station *victim = station;
     station->knows_geometry = true;
     const JammerSpec *jammer = &station->spec.jammer;
-    JammerSetup *setup =
-        MESSAGE(arena, JammerSetup, jammer_setup__descriptor, .strategy = (char *)jammer->strategy,
-                .rank = jammer->rank, .count = jammer->count, .waveform = jammer->waveform,
-                .dwell = jammer->dwell, .duty_cycle = jammer->duty_cycle,
-                .energy_j = jammer->energy_j, .replay = jammer->replay, .width = jammer->width,
-                .continuous = jammer->continuous, .aim = ARENA_ARRAY(arena, Aim, 1),
-                .channels = ARENA_ARRAY(arena, uint32_t, jammer->channels.count));
+    JammerSetup *setup = MESSAGE(
+        arena, JammerSetup, jammer_setup__descriptor, .strategy = (char *)kind->name,
+        .rank = jammer->rank, .count = jammer->count, .waveform = jammer->waveform,
+        .duty_cycle = jammer->duty_cycle, .energy_j = jammer->energy_j, .width = jammer->width,
+        .continuous = jammer->continuous, .aim = ARENA_ARRAY(arena, Aim, 1));
     *setup->aim = aim_find(emulator, station, &victim);
-    EACH (channel, jammer->channels)
-        setup->channels[setup->n_channels++] = (uint32_t)*channel;
-    if (jammer->channel != UNSET) {
-        setup->pinned_case = JAMMER_SETUP__PINNED_CHANNEL;
-        setup->channel = jammer->channel;
-    }
-    bool is_static = strcmp(jammer->strategy, "static") == 0;
-    if (is_static || strcmp(jammer->strategy, "myopic") == 0) {
-        setup->priors = priors(emulator, victim, is_static ? victim : station, arena);
+    if (kind->priors) {
+        setup->priors =
+            priors(emulator, victim, kind->priors == PRIORS_VICTIMS ? victim : station, arena);
         setup->n_priors = emulator->scenario->band.channels;
     }
     return setup;
@@ -129,9 +119,21 @@ static void brief_role(Emulator *emulator, Station *station, Setup *setup, Arena
         break;
     default:
         setup->role_case = SETUP__ROLE_MODEM;
-        setup->modem = MESSAGE(arena, ModemSetup, modem_setup__descriptor,
-                               .address = spec->modem.address, .port = (char *)spec->modem.port);
+        setup->modem =
+            MESSAGE(arena, ModemSetup, modem_setup__descriptor, .address = spec->modem.address,
+                    .port = (char *)spec->modem.port, .model = (char *)spec->kind->name);
     }
+}
+
+static void add_options(const Scenario *scenario, const ActorSpec *spec, Setup *setup,
+                        Arena *arena) {
+    Kinds kinds = scenario->catalogue->kinds[spec->role];
+    for (size_t i = 0; kinds && kinds[i]; i++)
+        if (kinds[i]->publish)
+            kinds[i]->publish(spec->options[i], setup, arena);
+    if (spec->kind && spec->kind->options)
+        setup->options =
+            options_format(spec->kind->options, spec->options[spec->kind_index], arena);
 }
 
 void briefing_update(Emulator *emulator, Station *station) {
@@ -146,6 +148,7 @@ void briefing_update(Emulator *emulator, Station *station) {
                    .level_db = station->spec.level_db};
     Arena arena = {0};
     brief_role(emulator, station, &setup, &arena);
+    add_options(scenario, &station->spec, &setup, &arena);
     Packet packet = {0};
     packet_encode(&packet, &setup.base);
     arena_release(&arena);

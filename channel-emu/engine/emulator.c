@@ -1,5 +1,6 @@
 #include "channel-emu/engine/station.h"
 
+#include "lib/scenario/reach.h"
 #include "lib/signals/window.h"
 
 #include <sodium.h>
@@ -11,6 +12,7 @@ Emulator *emulator_create(const Scenario *scenario, bool real_time) {
         .scenario = scenario,
         .real_time = real_time,
         .slot = -scenario->timing.warmup - 1,
+        .longest_delay_ns = reach_longest_delay_ns(scenario),
         .agenda = agenda_create(TIMER_KINDS * count),
         .stations = {NEW_ARRAY(Station, count), count},
         .tunings = NEW_ARRAY(Span, count),
@@ -28,10 +30,10 @@ Emulator *emulator_create(const Scenario *scenario, bool real_time) {
             i, .spec = *spec, .random = random_from_seed(scenario->seed, spec->name, STREAM_MODEM),
             .level_power = 1};
         emulator->has_primaries |= spec->role == ROLE__PRIMARY;
-        if (spec->role == ROLE__JAMMER)
+        if (spec->device->sends == SENDS_ANYTHING)
             emulator->stations.items[i].channels_read_idle =
                 NEW_ARRAY(bool, scenario->band.channels);
-        if (spec->role == ROLE__SNIFFER)
+        if (spec->device->samples)
             *APPEND(emulator->sniffers) = i;
     }
     EACH (station, emulator->stations)
@@ -179,7 +181,7 @@ bool emulator_answer(Emulator *emulator, unsigned actor, const Plan *plan, Error
 
     take_notes(emulator, station, plan);
     transceiver_take_orders(emulator, station, plan);
-    if (station->spec.role == ROLE__SNIFFER)
+    if (station->spec.device->samples)
         hydrophone_take_orders(emulator, station, plan);
     if (station->overdue)
         wake_now(emulator, station);

@@ -2,20 +2,19 @@
 // something depends on them, so a listener that sleeps costs no events.
 #include "channel-emu/engine/station.h"
 
-// A jammer notices every frame that stands above the noise, whatever else is in the water.
-static bool is_generous(const Station *station) {
-    return station->spec.role == ROLE__JAMMER;
+static bool overhears(const Station *station) {
+    return station->spec.device->hears == HEARS_ALL_FRAMES;
 }
 
 static bool understands(const Station *station, const Transmission *transmission) {
-    if (is_generous(station))
+    if (overhears(station))
         return transmission->role != ROLE__JAMMER;
-    return (station->spec.role == ROLE__MODEM) == (transmission->waveform == WAVEFORM__SPREAD);
+    return device_decodes(station->spec.device, transmission->waveform);
 }
 
 static void give_up(const Station *station, const Arrival *arrival, Fate fate, int culprit) {
     Flight *flight = arrival->flight;
-    if (!is_generous(station))
+    if (!overhears(station))
         flight_record(flight, station->index,
                       &(Reception){fate, culprit, arrival->sound.power / flight->noise, NAN,
                                    arrival->sound.end_ns});
@@ -52,9 +51,9 @@ static void expect(Emulator *emulator, Station *station, Flight *flight) {
     if (arrival.sound.start_ns <= emulator->now_ns)
         return;
     // The flight would be gone before a negligible sound had arrived.
-    bool negligible = coupling.delay_ns > emulator->scenario->longest_delay_ns;
-    if (negligible || (is_generous(station) ? arrival.sound.power <= flight->noise
-                                            : !is_strong_enough(flight, arrival.sound.power))) {
+    bool negligible = coupling.delay_ns > emulator->longest_delay_ns;
+    if (negligible || (overhears(station) ? arrival.sound.power <= flight->noise
+                                          : !is_strong_enough(flight, arrival.sound.power))) {
         give_up(station, &arrival, FATE_NOISE, NOBODY);
         return;
     }
@@ -125,7 +124,7 @@ static const Transmission *holder(const Receiver *receiver, const Arrival *arriv
 }
 
 static void begin(Emulator *emulator, Station *station, const Arrival *arrival) {
-    if (is_generous(station)) {
+    if (overhears(station)) {
         if (station->receiver.wake_on == WAKE_ON__FRAME_START)
             inbox_frame(emulator, station, arrival, true);
     } else if (arrival->sound.start_ns < station->sending.end_ns) {
@@ -174,7 +173,7 @@ static bool finish_if_ended(Emulator *emulator, Station *station, const Arrival 
         return false;
     if (!is_on(station))
         give_up(station, arrival, FATE_NOT_LISTENING, NOBODY);
-    else if (is_generous(station) || decode(emulator, station, arrival, backdrop))
+    else if (overhears(station) || decode(emulator, station, arrival, backdrop))
         inbox_frame(emulator, station, arrival, false);
     return true;
 }
@@ -193,7 +192,7 @@ void receiver_catch_up(Emulator *emulator, Station *station) {
 }
 
 void receiver_interrupt(Emulator *emulator, Station *station, Fate fate) {
-    if (is_generous(station) && fate == FATE_HALF_DUPLEX)
+    if (overhears(station) && fate == FATE_HALF_DUPLEX)
         return;
     EACH (arrival, station->receiver.locked)
         give_up(station, arrival, fate, NOBODY);

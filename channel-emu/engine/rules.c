@@ -17,17 +17,19 @@ static const Span modem_range = {1, 1e6};
 typedef struct {
     const Emulator *emulator;
     const Station *station;
-    Role role;
+    const Device *device;
+    const char *role; // for messages
 } Case;
 
 static int64_t longest_ns(const Case *c) {
     // A jammer that never pauses must now and then go on for longer, to get back in step.
-    int64_t slots_ns = (c->role == ROLE__JAMMER ? 2 : 1) * c->emulator->scenario->timing.slot_ns;
-    if (c->role == ROLE__PRIMARY)
+    int64_t slots_ns =
+        (c->device->sends == SENDS_ANYTHING ? 2 : 1) * c->emulator->scenario->timing.slot_ns;
+    if (c->device->sends == SENDS_SOUND)
         return end_of_time_ns;
-    if (c->role == ROLE__SNIFFER)
+    if (c->device->samples)
         return slots_ns + c->emulator->window_ns;
-    if (c->role == ROLE__NODE) // the slot makes no room for a frame that nobody hears
+    if (c->device->sends == SENDS_FRAMES) // the slot makes no room for a frame that nobody hears
         slots_ns = later(slots_ns, frame_airtime_ns(c->station->spec.node.payload_bytes,
                                                     c->station->spec.node.bit_rate));
     return slots_ns;
@@ -36,7 +38,7 @@ static int64_t longest_ns(const Case *c) {
 static bool check_times(const Case *c, const char *command, int64_t start_ns, int64_t duration_ns,
                         Error *error) {
     const Emulator *emulator = c->emulator;
-    int64_t buffer_ns = c->role == ROLE__SNIFFER
+    int64_t buffer_ns = c->device->samples
                             ? sniffer_buffer_ns(&emulator->scenario->timing, emulator->window_ns)
                             : 0;
     if (start_ns < (emulator->real_time ? 0 : emulator->now_ns) - buffer_ns)
@@ -48,7 +50,7 @@ static bool check_times(const Case *c, const char *command, int64_t start_ns, in
 
 // NaN fails every comparison, and so fails these checks too.
 static bool check_span(const Case *c, const char *command, Span span, Error *error) {
-    Span allowed = c->role == ROLE__MODEM ? modem_range : band_span(&c->emulator->scenario->band);
+    Span allowed = c->device->mode ? modem_range : band_span(&c->emulator->scenario->band);
     return (span_within(span, allowed) && span_width(span) >= 1) ||
            REFUSE("its %s, from %g to %g Hz, is not a range within %g to %g Hz", command,
                   span.low_hz, span.high_hz, allowed.low_hz, allowed.high_hz);
@@ -62,9 +64,9 @@ static bool check_senses(const Case *c, const Plan *plan, Error *error) {
     int64_t last_end_ns = pending ? senses->orders.items[senses->orders.count - 1].end_ns : 0;
     for (size_t i = 0; i < plan->n_senses; i++) {
         const Sense *sense = plan->senses[i];
-        if (c->role == ROLE__PRIMARY || c->role == ROLE__SNIFFER ||
-            (sense->measure && c->role != ROLE__MODEM))
-            return REFUSE("a %s may not sense like that", role_name(c->role));
+        if (c->device->senses == SENSES_NOTHING ||
+            (sense->measure && c->device->senses != SENSES_LEVELS))
+            return REFUSE("a %s may not sense like that", c->role);
         if (!check_times(c, "sense", sense->start_ns, sense->duration_ns, error) ||
             !check_span(c, "sense", SPAN_OF(sense), error))
             return false;
@@ -78,27 +80,27 @@ static bool check_senses(const Case *c, const Plan *plan, Error *error) {
 static bool check_content(const Case *c, const Transmit *transmit, Error *error) {
     Waveform waveform = transmit->waveform;
     size_t size = transmit->data.len;
-    bool is_psk = waveform == WAVEFORM__QPSK || waveform == WAVEFORM__BPSK;
-    if ((unsigned)waveform > WAVEFORM__SPREAD || size > FRAME_LIMIT_BYTES ||
-        (size && !is_psk && waveform != WAVEFORM__SPREAD))
+    if ((unsigned)waveform >= waveform__descriptor.n_values || size > FRAME_LIMIT_BYTES ||
+        (size && !is_psk(waveform) && !catalogue_mode(c->emulator->scenario->catalogue, waveform)))
         return REFUSE("its transmission has an unknown waveform, or data that it cannot carry");
-    if (transmit->per_channel && c->role != ROLE__JAMMER)
+    if (transmit->per_channel && c->device->sends != SENDS_ANYTHING)
         return REFUSE("only a jammer may transmit on each of several channels");
     FrameHeader header;
-    switch (c->role) {
-    case ROLE__PRIMARY:
+    switch (c->device->sends) {
+    case SENDS_SOUND:
         return !size || REFUSE("a primary sends no frames");
-    case ROLE__NODE:
-        if (!is_psk || size < FRAME_OVERHEAD_BYTES ||
+    case SENDS_FRAMES:
+        if (!is_psk(waveform) || size < FRAME_OVERHEAD_BYTES ||
             !frame_peek(transmit->data.data, size, &header))
             return REFUSE("a node sends only frames, in QPSK or BPSK");
         return header.source == c->station->index || REFUSE("its frame bears another's address");
-    case ROLE__MODEM:
-        return (size && waveform == WAVEFORM__SPREAD) || REFUSE("a modem sends only its packets");
-    case ROLE__JAMMER:
+    case SENDS_PACKETS:
+        return (size && device_decodes(c->device, waveform)) ||
+               REFUSE("a modem sends only its packets");
+    case SENDS_ANYTHING:
         return true;
     default:
-        return REFUSE("a %s may not transmit", role_name(c->role));
+        return REFUSE("a %s may not transmit", c->role);
     }
 }
 
@@ -124,7 +126,7 @@ static bool check_transmits(const Case *c, const Plan *plan, Error *error) {
               transmit->level_db <= (was_told ? c->station->spec.level_db : LEVEL_LIMIT_DB)))
             return REFUSE("its level of %g dB is outside 0 to %g dB", transmit->level_db,
                           c->station->spec.level_db);
-        if (c->role != ROLE__PRIMARY &&
+        if (c->device->sends != SENDS_SOUND &&
             transmit->start_ns < slot_start_ns(&c->emulator->scenario->timing, 0))
             return REFUSE("only primaries transmit in the warm-up");
         if (transmit->start_ns < free_ns)
@@ -135,10 +137,10 @@ static bool check_transmits(const Case *c, const Plan *plan, Error *error) {
 }
 
 static bool check_listen(const Case *c, const Listen *listen, Error *error) {
-    if (c->role == ROLE__PRIMARY || c->role == ROLE__SNIFFER ||
+    if (c->device->hears == HEARS_NO_FRAMES ||
         (unsigned)listen->wake_on >
-            (c->role == ROLE__JAMMER ? WAKE_ON__FRAME_START : WAKE_ON__FRAME_END))
-        return REFUSE("a %s may not listen like that", role_name(c->role));
+            (c->device->hears == HEARS_ALL_FRAMES ? WAKE_ON__FRAME_START : WAKE_ON__FRAME_END))
+        return REFUSE("a %s may not listen like that", c->role);
     return (listen->low_hz == 0 && listen->high_hz == 0) ||
            check_span(c, "listening", SPAN_OF(listen), error);
 }
@@ -147,7 +149,7 @@ static bool check_sample(const Case *c, const Plan *plan, Error *error) {
     const Sample *sample = plan->sample;
     unsigned channels = c->emulator->scenario->band.channels;
     size_t length = detector_window_length(channels);
-    if (c->role != ROLE__SNIFFER || c->station->hydrophone.asked || (sample && plan->meter))
+    if (!c->device->samples || c->station->hydrophone.asked || (sample && plan->meter))
         return REFUSE("only a sniffer may sample, and one window at a time");
     if (!sample)
         return check_times(c, "meter", plan->meter->start_ns, plan->meter->duration_ns, error);
@@ -194,12 +196,12 @@ static bool check_notes(const Case *c, const Plan *plan, Error *error) {
 }
 
 bool plan_check(const Emulator *emulator, const Station *station, const Plan *plan, Error *error) {
-    Case c = {emulator, station, station->spec.role};
+    Case c = {emulator, station, station->spec.device, role_name(station->spec.role)};
     if (!station->awaited || plan->turn != station->turn)
         return REFUSE("it answered out of turn");
     // A modem keeps its own time, so its allowance is for each second of the slot.
     size_t allowance = WORK_LIMIT;
-    if (c.role == ROLE__MODEM)
+    if (c.device->mode)
         allowance *= 1 + emulator->scenario->timing.slot_ns / SECOND_NS;
     if (station->work + 1 + plan->n_senses + plan->n_transmits > allowance)
         return REFUSE("it sent more than %zu plans and commands in one slot", allowance);

@@ -16,9 +16,9 @@ double sensed_power(Emulator *emulator, const Station *station, Span span, Inter
     Sounds sounds =
         water_sounds(emulator->water, station->index, span, window.start_ns, window.end_ns);
     double energy = 0;
-    // A jammer senses only to spare the primaries, and tells their sound from all other.
     EACH (sound, sounds)
-        if (station->spec.role != ROLE__JAMMER || sound->transmission->role == ROLE__PRIMARY)
+        if (station->spec.device->senses != SENSES_PRIMARIES ||
+            sound->transmission->role == ROLE__PRIMARY)
             energy += sound->power * (double)sound_overlap_ns(sound, window);
     return energy / (double)(window.end_ns - window.start_ns);
 }

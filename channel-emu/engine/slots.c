@@ -26,7 +26,7 @@ static void land_flights(Emulator *emulator, int64_t ended_by_ns) {
 // The earliest moment that the station may yet ask the water about.
 static int64_t interest_ns(const Emulator *emulator, const Station *station) {
     int64_t earliest_ns = station->hydrophone.asked ? station->hydrophone.time.start_ns : NEVER_NS;
-    if (station->spec.role == ROLE__SNIFFER)
+    if (station->spec.device->samples)
         earliest_ns =
             earlier(earliest_ns, emulator->now_ns - sniffer_buffer_ns(&emulator->scenario->timing,
                                                                       emulator->window_ns));
@@ -50,7 +50,7 @@ static void settle_slot(Emulator *emulator) {
             hindsight_score(emulator, station);
         horizon_ns = earlier(horizon_ns, interest_ns(emulator, station));
     }
-    int64_t longest_delay_ns = emulator->scenario->longest_delay_ns;
+    int64_t longest_delay_ns = emulator->longest_delay_ns;
     land_flights(emulator, emulator->now_ns - longest_delay_ns);
     water_forget(emulator->water, horizon_ns - longest_delay_ns);
 }

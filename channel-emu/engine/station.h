@@ -135,6 +135,7 @@ struct Emulator {
     uint8_t frame_key[FRAME_KEY_BYTES];
 
     int64_t now_ns, slot;
+    int64_t longest_delay_ns; // no sound that matters takes longer
     Agenda agenda;
     size_t next_step;
     bool over;

@@ -122,10 +122,9 @@ static json_t *actor_json(const ActorSpec *actor) {
     EACH (waypoint, actor->waypoints)
         json_array_append_new(waypoints, position_json(*waypoint));
     bool is_node = actor->role == ROLE__NODE, sends = is_node && actor->node.peer != NO_PEER;
-    const char *behaviour = sends                          ? actor->node.policy
-                            : actor->role == ROLE__JAMMER  ? actor->jammer.strategy
-                            : actor->role == ROLE__SNIFFER ? actor->sniffer.model
-                                                           : NULL;
+    const char *behaviour = sends || actor->role == ROLE__JAMMER ? actor->kind->name
+                            : actor->role == ROLE__SNIFFER       ? actor->sniffer.model
+                                                                 : NULL;
     return json_pack("{s:s,s:s,s:o,s:o,s:o*,s:s*}", "name", actor->entry, "role",
                      role_name(actor->role), "at", position_json(actor->at), "waypoints", waypoints,
                      "behaviour", utf8_json(behaviour), "send_to",

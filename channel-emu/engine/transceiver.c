@@ -27,9 +27,11 @@ static Flight *prepare_flight(const Emulator *emulator, const Transmission *tran
         .size = data.len,
     };
     memcpy(flight->data, data.data, data.len);
-    // A modem's preamble and parity take time too, and are not among its bytes.
-    if (transmission->waveform == WAVEFORM__SPREAD)
-        flight->bit_rate = SPREAD_BIT_RATE;
+    const Mode *mode = is_psk(transmission->waveform)
+                           ? NULL
+                           : catalogue_mode(emulator->scenario->catalogue, transmission->waveform);
+    if (mode)
+        flight->bit_rate = mode->bit_rate;
     else
         flight->has_header = frame_peek(data.data, data.len, &flight->header);
     unsigned destination = flight->header.destination;
@@ -120,7 +122,8 @@ void transceiver_sense(Emulator *emulator, Station *station) {
     double chance =
         busy_chance(&station->spec.sensing, channel < 0 ? 0 : channel, power / noise,
                     to_seconds(order->end_ns - order->start_ns) * span_width(order->span));
-    bool deafened = station->sending.end_ns > order->start_ns && station->spec.role != ROLE__JAMMER;
+    bool deafened = station->sending.end_ns > order->start_ns &&
+                    station->spec.device->senses != SENSES_PRIMARIES;
     bool busy = random_chance(&station->random, chance) || deafened;
     note_reading(emulator, station, order->span, busy);
     inbox_reading(station, busy, order->measure ? to_db(power + noise) : 0);

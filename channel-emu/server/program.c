@@ -113,7 +113,7 @@ static bool open_and_serve(Options *options, const Scenario *scenario, json_t **
     return done;
 }
 
-int channel_main(int argc, char **argv) {
+int channel_main(int argc, char **argv, const Catalogue *catalogue) {
     static const struct argp parser = {
         option_list, parse_option, "SCENARIO",
         "The channel emulator of a seajam run. It waits for the scenario's actors to connect."};
@@ -126,7 +126,8 @@ int channel_main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); // so that the write fails, and is reported
     Error error;
     json_t *summary = NULL;
-    Scenario *scenario = scenario_load(options.scenario, &(ScenarioOptions){0}, &error);
+    Scenario *scenario =
+        scenario_load(options.scenario, &(ScenarioOptions){.catalogue = catalogue}, &error);
     bool done = scenario && open_and_serve(&options, scenario, &summary, &error);
     bool launcher_reports = options.launched && summary;
     json_decref(summary);

@@ -44,7 +44,7 @@ static Scene first_scene(const Scenario *scenario, const unsigned actors[PARTIES
     }
     const ActorSpec *other = &scenario->actors.items[actors[OTHER]];
     bool is_jammer = other->role == ROLE__JAMMER;
-    int64_t channel = is_jammer                     ? other->jammer.channel
+    int64_t channel = is_jammer                     ? actor_home_channel(other)
                       : other->name == other->entry ? other->primary.channel
                                                     : UNSET;
     scene.hz = span_centre(channel == UNSET ? band_span(&scenario->band)

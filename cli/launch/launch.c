@@ -1,13 +1,8 @@
 #include "cli/launch/launch.h"
 
-#include "cli/launch/children.h"
 #include "lib/core/interrupt.h"
-#include "lib/core/shell.h"
 #include "lib/transport/endpoint.h"
-#include "lib/transport/keys.h"
-#include "lib/transport/program.h"
-
-#include <unistd.h>
+#include "sim/sim.h"
 
 enum { INLINE = 0x200, DOCKER, REAL_TIME, BIND, KEYS, LIVE };
 
@@ -83,9 +78,12 @@ bool launch_check(const Scenario *scenario, const Launch *how, Error *error) {
     EACH (actor, scenario->actors)
         if (actor->external)
             return BLAME(actor->source, error, "an external actor cannot join an inline run");
-    return !scenario_needs_real_time(scenario) ||
-           FAIL(error, STATUS_BAD_INPUT, "%s: modems and UDP ports cannot run inline",
-                scenario->origin);
+    return sim_can_play(scenario, error);
+}
+
+static bool launch_inline(const Scenario *scenario, const Launch *how, json_t **summary,
+                          Error *error) {
+    return sim_run(scenario, &how->run, summary, error);
 }
 
 bool launch(const Scenario *scenario, const Launch *how, json_t **summary, Error *error) {
@@ -94,24 +92,4 @@ bool launch(const Scenario *scenario, const Launch *how, json_t **summary, Error
     interrupt_catch();
     return launch_check(scenario, how, error) &&
            launchers[how->transport](scenario, how, summary, error);
-}
-
-void print_invitations(const Scenario *scenario, const char *endpoint, const char *key_folder) {
-    // Nobody can connect to "any address", so name this host.
-    char host[256] = "";
-    bool any_address = strstr(endpoint, "//0.0.0.0:") || strstr(endpoint, "//[::]:");
-    gethostname(host, sizeof host - 1);
-    char *address = any_address ? text_format("tcp://%s%s", host, strrchr(endpoint, ':'))
-                                : text_format("%s", endpoint);
-    EACH (actor, scenario->actors) {
-        if (!actor->external)
-            continue;
-        char *program = sibling_program(role_program(actor->role));
-        char *key = key_path(key_folder, actor->name);
-        fprintf(stderr, "Waiting for %s. To join as it:\n  ", actor->name);
-        shell_print(stderr, (const char *[]){program, "--connect", address, "--key", key, NULL});
-        free(program);
-        free(key);
-    }
-    free(address);
 }

@@ -23,10 +23,4 @@ bool launch_check(const Scenario *scenario, const Launch *how, Error *error);
 
 // The caller owns the summary, which even a failed run gives if it got under way; else it is NULL.
 typedef bool Launcher(const Scenario *scenario, const Launch *how, json_t **summary, Error *error);
-Launcher launch, launch_inline, launch_processes, launch_docker;
-
-// Plays an inline run that has been started, so that the caller can add observers first.
-bool play_inline(Run *run, Error *error);
-
-// Prints, for each external actor, the command that joins as it.
-void print_invitations(const Scenario *scenario, const char *endpoint, const char *key_folder);
+Launcher launch, launch_processes, launch_docker;

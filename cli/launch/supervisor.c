@@ -2,7 +2,7 @@
 
 #include "channel-emu/server/program.h"
 #include "cli/launch/children.h"
-#include "cli/launch/launch.h"
+#include "cli/launch/invitations.h"
 #include "lib/core/clock.h"
 #include "lib/core/interrupt.h"
 

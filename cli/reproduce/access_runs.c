@@ -1,9 +1,10 @@
 // The runs behind the access paper's figures.
 #include "channel-emu/metrics/metrics.h"
-#include "cli/launch/launch.h"
 #include "cli/reproduce/access.h"
 #include "cli/sweep/batch.h"
 #include "lib/learning/hmm.h"
+#include "sim/catalogue.h"
+#include "sim/sim.h"
 
 #include <assert.h>
 
@@ -16,7 +17,7 @@ typedef LIST(const char *) Changes;
 static Scenario *open_reference(const Changes *changes, Error *error) {
     const Asset *file = scenario_shipped("reference");
     return scenario_parse(file->text, file->size, "reference",
-                          &(ScenarioOptions){{changes->items, changes->count}}, error);
+                          &(ScenarioOptions){{changes->items, changes->count}, &catalogue}, error);
 }
 
 static void forget_each_slot(const Scenario *reference, Changes *changes, Arena *memory) {
@@ -71,13 +72,13 @@ static void add_metric(Mean *mean, json_t *summary, const char *path) {
 }
 
 static bool add_run(Score *score, const Scenario *scenario, Error *error) {
-    Run *run = run_start(scenario, &(RunOptions){.quiet = true}, error);
-    if (!run)
+    Sim *sim = sim_create(scenario, &(RunOptions){.quiet = true}, error);
+    if (!sim)
         return false;
     Deliveries deliveries = {0};
-    emulator_observe(run->emulator, (Observer){&deliveries, .flight = note_ack});
+    sim_observe(sim, (Observer){&deliveries, .flight = note_ack});
     json_t *summary;
-    bool played = run_finish(run, play_inline(run, error), &summary, error);
+    bool played = sim_finish(sim, sim_play(sim, error), &summary, error);
     add_metric(&score->throughput, summary, "nodes.auv.throughput");
     add_metric(&score->jam_probability, summary, "nodes.auv.jam_probability");
     add_metric(&score->message_slots, summary, "nodes.auv.message_slots");

@@ -4,6 +4,7 @@
 #include "cli/launch/launch.h"
 #include "cli/sweep/fingerprint.h"
 #include "cli/sweep/variation.h"
+#include "sim/sim.h"
 
 enum { CELL_BYTES = 24, ROW_START_BYTES = 128 };
 
@@ -153,7 +154,7 @@ bool grid_play(const Grid *grid, size_t run, char *row, Error *error) {
     Scenario *scenario = grid->scenarios.items[run / design->seeds];
     scenario_reseed(scenario, design_seed(design, run));
     json_t *summary = NULL;
-    bool played = launch_inline(scenario, &how, &summary, error);
+    bool played = sim_run(scenario, &how.run, &summary, error);
     if (played) {
         write_row(design, run, summary, row);
     } else {

@@ -3,6 +3,21 @@
 #include "jammer/strategy.h"
 
 typedef struct {
+    Pin pin;
+    bool replay;
+} Options;
+
+static const Field fields[] = {
+    {"replay", read_flag, MEMBER(Options, replay), .scriptable = true},
+    {.continued = pin_fields},
+};
+
+static void publish(const void *options, Setup *setup, Arena *arena) {
+    (void)arena;
+    setup->jammer->replay = ((const Options *)options)->replay;
+}
+
+typedef struct {
     bool jamming; // in this turn
     bool recorded;
     uint8_t ack[FRAME_OVERHEAD_BYTES];
@@ -43,7 +58,7 @@ static void react(Jammer *jammer, const Heard *heard, int64_t now_ns) {
         return;
     FrameHeader answer = frame_ack_header(&header);
     jammer_forge(jammer, ack, &answer, FRAME_OVERHEAD_BYTES);
-    if (jammer->setup->replay && forger->recorded)
+    if (((const Options *)jammer->actor->options)->replay && forger->recorded)
         memcpy(ack->data.data, forger->ack, sizeof forger->ack);
 }
 
@@ -56,5 +71,11 @@ static void overhear(Jammer *jammer, const Heard *heard, const FrameHeader *head
 }
 
 const Strategy ack_forger_strategy = {
-    "ack-forger",   HEARS_ALL_CHANNELS,  create, jammer_pinned_or_following, .attack = attack,
-    .react = react, .overhear = overhear};
+    {"ack-forger", fields, sizeof(Options), pin_channel, publish,
+     .why_it_pauses = "it must fall silent for its Ack to be heard"},
+    HEARS_ALL_CHANNELS,
+    create,
+    jammer_pinned_or_following,
+    .attack = attack,
+    .react = react,
+    .overhear = overhear};

@@ -24,4 +24,4 @@ static void review(Jammer *jammer) {
     *traffic += learning_rate * ((jammer->observed.data_channel != NO_TARGET) - *traffic);
 }
 
-const Strategy adaptive_strategy = {"adaptive", HEARS_OWN_CHANNEL, create, choose, review};
+const Strategy adaptive_strategy = {{"adaptive"}, HEARS_OWN_CHANNEL, create, choose, review};

@@ -31,5 +31,7 @@ static void attack(Jammer *jammer) {
         jammer_jam(jammer, jammer->frame_waveform, burst, false);
 }
 
-const Strategy deceptive_strategy = {"deceptive", HEARS_ALL_CHANNELS,
-                                     .choose = jammer_pinned_or_following, .attack = attack};
+const Strategy deceptive_strategy = {{"deceptive", PINNABLE},
+                                     HEARS_ALL_CHANNELS,
+                                     .choose = jammer_pinned_or_following,
+                                     .attack = attack};

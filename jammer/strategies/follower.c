@@ -8,4 +8,4 @@ static unsigned choose(Jammer *jammer, int64_t slot) {
     return ranked(jammer->last_used, jammer->channels, jammer->setup->rank);
 }
 
-const Strategy follower_strategy = {"follower", HEARS_ALL_CHANNELS, .choose = choose};
+const Strategy follower_strategy = {{"follower"}, HEARS_ALL_CHANNELS, .choose = choose};

@@ -5,5 +5,8 @@ static void attack(Jammer *jammer) {
     jammer_jam(jammer, WAVEFORM__QPSK, jammer->turn.burst, false);
 }
 
-const Strategy mimic_strategy = {"mimic", HEARS_ALL_CHANNELS, .choose = jammer_pinned_or_following,
-                                 .attack = attack, .strikes = STRIKES_SENSING};
+const Strategy mimic_strategy = {{"mimic", PINNABLE},
+                                 HEARS_ALL_CHANNELS,
+                                 .choose = jammer_pinned_or_following,
+                                 .attack = attack,
+                                 .strikes = STRIKES_SENSING};

@@ -18,4 +18,5 @@ static void review(Jammer *jammer) {
                         observed->read_busy);
 }
 
-const Strategy myopic_strategy = {"myopic", HEARS_NONE, create, choose, review};
+const Strategy myopic_strategy = {
+    {"myopic", .priors = PRIORS_OWN}, HEARS_NONE, create, choose, review};

@@ -1,10 +1,33 @@
 // Goes round its `channels`, or all of them, staying `dwell` slots on each.
 #include "jammer/strategy.h"
 
-static unsigned choose(Jammer *jammer, int64_t slot) {
-    const JammerSetup *setup = jammer->setup;
-    size_t step = slot / setup->dwell + setup->rank;
-    return setup->n_channels ? setup->channels[step % setup->n_channels] : step % jammer->channels;
+typedef struct {
+    Numbers channels;
+    int64_t dwell;
+} Options;
+
+static const Field fields[] = {
+    {"channels", read_channels, MEMBER(Options, channels), .scriptable = true},
+    {"dwell", read_whole, MEMBER(Options, dwell), "1", UNIT_NONE, 1, 1e9, .scriptable = true},
+    {0},
+};
+
+static void publish(const void *own, Setup *setup, Arena *arena) {
+    const Options *options = own;
+    JammerSetup *jammer = setup->jammer;
+    jammer->dwell = options->dwell;
+    jammer->channels = ARENA_ARRAY(arena, uint32_t, options->channels.count);
+    EACH (channel, options->channels)
+        jammer->channels[jammer->n_channels++] = (uint32_t)*channel;
 }
 
-const Strategy pattern_strategy = {"pattern", .choose = choose};
+static unsigned choose(Jammer *jammer, int64_t slot) {
+    const Options *options = jammer->actor->options;
+    size_t step = slot / options->dwell + jammer->setup->rank;
+    return options->channels.count
+               ? (unsigned)options->channels.items[step % options->channels.count]
+               : step % jammer->channels;
+}
+
+const Strategy pattern_strategy = {{"pattern", fields, sizeof(Options), .publish = publish},
+                                   .choose = choose};

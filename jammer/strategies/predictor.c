@@ -47,5 +47,5 @@ static void review(Jammer *jammer) {
     }
 }
 
-const Strategy predictor_strategy = {"predictor", HEARS_ALL_CHANNELS,  create, choose,
-                                     review,      .overhear = overhear};
+const Strategy predictor_strategy = {{"predictor"}, HEARS_ALL_CHANNELS,  create, choose,
+                                     review,        .overhear = overhear};

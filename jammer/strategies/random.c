@@ -6,4 +6,4 @@ static unsigned choose(Jammer *jammer, int64_t slot) {
     return random_below(&jammer->actor->random, jammer->channels);
 }
 
-const Strategy random_strategy = {"random", .choose = choose};
+const Strategy random_strategy = {{"random"}, .choose = choose};

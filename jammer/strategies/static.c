@@ -10,8 +10,8 @@ static void *create(const Jammer *jammer) {
 
 static unsigned choose(Jammer *jammer, int64_t slot) {
     (void)slot;
-    if (jammer_is_pinned(jammer))
-        return jammer->setup->channel;
+    if (jammer_pin(jammer) != UNSET)
+        return jammer_pin(jammer);
     double *worth = jammer->state;
     for (unsigned k = 0; k < jammer->channels; k++) {
         const ChannelModel *prior = jammer->setup->priors[k];
@@ -20,4 +20,4 @@ static unsigned choose(Jammer *jammer, int64_t slot) {
     return ranked(worth, jammer->channels, jammer->setup->rank);
 }
 
-const Strategy static_strategy = {"static", HEARS_NONE, create, choose};
+const Strategy static_strategy = {{"static", PINNABLE, PRIORS_VICTIMS}, HEARS_NONE, create, choose};

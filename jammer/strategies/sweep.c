@@ -6,4 +6,4 @@ static unsigned choose(Jammer *jammer, int64_t slot) {
     return (slot + setup->rank * jammer->channels / setup->count) % jammer->channels;
 }
 
-const Strategy sweep_strategy = {"sweep", .choose = choose};
+const Strategy sweep_strategy = {{"sweep"}, .choose = choose};

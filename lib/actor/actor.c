@@ -1,6 +1,7 @@
 #include "lib/actor/actor.h"
 
 #include "lib/actor/codec.h"
+#include "lib/options/json.h"
 
 Actor *actor_create(const Behaviour *behaviour) {
     Actor *actor = NEW(Actor);
@@ -15,6 +16,7 @@ void actor_destroy(Actor *actor) {
         actor->behaviour->destroy(actor->state);
     arena_release(&actor->scratch);
     arena_release(&actor->setup_memory);
+    arena_release(&actor->options_memory);
     free(actor->senses.items);
     free(actor->transmits.items);
     free(actor);
@@ -51,6 +53,22 @@ const Plan *actor_answer(Actor *actor, const Wake *wake, Error *error) {
     return &actor->plan;
 }
 
+const Kind *actor_take_kind(Actor *actor, Kinds kinds, const char *name, Error *error) {
+    const Kind *kind = kind_find(kinds, name);
+    const char *text = actor->setup->options ?: "";
+    if (!kind)
+        error_set(error, STATUS_BAD_INPUT, "this program has no `%s`", name);
+    if (!kind || !kind->options || (kind == actor->kind && strcmp(text, actor->options_text) == 0))
+        return kind;
+    Reader reader = {&actor->options_memory, error, actor->setup->band->channels};
+    arena_reset(reader.memory);
+    void *options = arena_allocate(reader.memory, kind->options_size);
+    actor->kind = kind;
+    actor->options = options;
+    actor->options_text = arena_format(reader.memory, "%s", text);
+    return options_parse(&reader, kind->options, text, options) ? kind : NULL;
+}
+
 Sense *actor_sense(Actor *actor, Span span, int64_t start_ns, int64_t duration_ns) {
     Sense *sense = ARENA_ARRAY(&actor->scratch, Sense, 1);
     *sense = (Sense){PROTOBUF_C_MESSAGE_INIT(&sense__descriptor), .start_ns = start_ns,
@@ -75,12 +93,6 @@ void actor_listen(Actor *actor, Span span, WakeOn wake_on) {
     actor->plan.listen = ARENA_ARRAY(&actor->scratch, Listen, 1);
     *actor->plan.listen =
         (Listen){PROTOBUF_C_MESSAGE_INIT(&listen__descriptor), span.low_hz, span.high_hz, wake_on};
-}
-
-void actor_sense_slot(Actor *actor, unsigned channel, int64_t slot) {
-    const Setup *setup = actor->setup;
-    actor_sense(actor, channel_span(setup->band, channel), sense_start_ns(setup->timing, slot),
-                setup->timing->sense_ns);
 }
 
 uint8_t *actor_attach_data(Actor *actor, Transmit *transmit, size_t size) {

@@ -2,6 +2,7 @@
 // no I/O, so the same one runs behind a socket or inline.
 #pragma once
 
+#include "lib/actor/kind.h"
 #include "lib/core/arena.h"
 #include "lib/core/error.h"
 #include "lib/core/memory.h"
@@ -19,7 +20,8 @@ typedef struct {
 } Behaviour;
 
 struct Actor {
-    const Setup *setup; // replaced when a script changes it, so keep no pointer into it
+    const Setup *setup;  // replaced when a script changes it, so keep no pointer into it
+    const void *options; // of its kind, if that has any
     Random random;
     Plan plan;     // empty at each wake
     Arena scratch; // for whatever the plan points to
@@ -27,7 +29,9 @@ struct Actor {
     // The rest is private.
     const Behaviour *behaviour;
     void *state;
-    Arena setup_memory;
+    Arena setup_memory, options_memory;
+    const Kind *kind;
+    const char *options_text;
     LIST(Sense *) senses;
     LIST(Transmit *) transmits;
 };
@@ -38,15 +42,15 @@ void actor_destroy(Actor *actor);
 // The plan is valid until the next wake.
 const Plan *actor_answer(Actor *actor, const Wake *wake, Error *error);
 
+// Finds the kind that the setup names, and reads its options into the actor. NULL if it cannot.
+const Kind *actor_take_kind(Actor *actor, Kinds kinds, const char *name, Error *error);
+
 // These add a command to the plan. A transmission is at the actor's full level, and the caller may
 // fill in the rest.
 Sense *actor_sense(Actor *actor, Span span, int64_t start_ns, int64_t duration_ns);
 Transmit *actor_transmit(Actor *actor, Span span, Waveform waveform, int64_t start_ns,
                          int64_t duration_ns);
 void actor_listen(Actor *actor, Span span, WakeOn wake_on);
-
-// Senses a channel in a slot's sensing window.
-void actor_sense_slot(Actor *actor, unsigned channel, int64_t slot);
 
 // Makes a transmission a frame, and gives the bytes to fill in.
 uint8_t *actor_attach_data(Actor *actor, Transmit *transmit, size_t size);

@@ -54,6 +54,10 @@ void tree_put(Tree *map, const char *key, Tree *value) {
         tree_append(map, key, value);
 }
 
+void tree_put_text(Tree *map, Arena *arena, const char *key, const char *text) {
+    tree_put(map, key, tree_create(TREE_TEXT, text, map, arena));
+}
+
 void tree_remove(Tree *map, const char *key) {
     replace(map, tree_get(map, key), NULL);
 }

@@ -40,6 +40,7 @@ void tree_append(Tree *parent, const char *key, Tree *child);
 
 // Adds a key, or replaces its value.
 void tree_put(Tree *map, const char *key, Tree *value);
+void tree_put_text(Tree *map, Arena *arena, const char *key, const char *text);
 void tree_remove(Tree *map, const char *key);
 
 // Reports bad input at the node: "FILE:LINE: dotted.path: " and the message.

@@ -12,10 +12,6 @@
 
 #define SHORTEST_TRANSMIT_NS 1000
 
-// Of every SPREAD packet, as on the NM3 modem.
-#define SPREAD_BIT_RATE 640.0
-#define SPREAD_SPAN ((Span){24000, 32000})
-
 // Frequencies this close count as the same edge.
 #define EDGE_HZ 1e-6
 

@@ -10,7 +10,7 @@
 typedef struct {
     Timeline *timeline;
     double slot_s;
-} Reader;
+} RowReader;
 
 // A slot or a channel. Whatever is not one becomes -1, which the timeline passes over.
 static int index_from(double number) {
@@ -26,7 +26,7 @@ static const char *const trace_columns[] = {"slot",     "channel", "kind", "send
 
 static void take_flight(void *context, char *const *fields) {
     enum { SLOT, CHANNEL, KIND, SENDER, RECEIVER, FATE };
-    Timeline *timeline = ((Reader *)context)->timeline;
+    Timeline *timeline = ((RowReader *)context)->timeline;
     int slot = index_in(fields[SLOT]), channel = index_in(fields[CHANNEL]);
     if (strcmp(fields[KIND], "ack") == 0)
         timeline_add_ack(timeline, slot, channel, fields[RECEIVER], fields[FATE]);
@@ -41,7 +41,7 @@ static const char *const emission_columns[] = {"slot",    "channel",    "role",
 
 static void take_emission(void *context, char *const *fields) {
     enum { SLOT, CHANNEL, ROLE, START, DURATION };
-    const Reader *reader = context;
+    const RowReader *reader = context;
     // Both times were rounded to a microsecond, which must not carry the end into another slot.
     double end_s = rows_number(fields[START]) + rows_number(fields[DURATION]) - 2e-6;
     timeline_add_emission(reader->timeline, strcmp(fields[ROLE], "jammer") == 0,
@@ -54,7 +54,7 @@ static const char *const verdict_columns[] = {"slot",    "channel", "sniffer",
 
 static void take_verdict(void *context, char *const *fields) {
     enum { SLOT, CHANNEL, SNIFFER, VERDICT, TRUTH };
-    timeline_add_verdict(((Reader *)context)->timeline, index_in(fields[SLOT]),
+    timeline_add_verdict(((RowReader *)context)->timeline, index_in(fields[SLOT]),
                          index_in(fields[CHANNEL]), fields[SNIFFER], fields[VERDICT],
                          fields[TRUTH]);
 }
@@ -75,7 +75,7 @@ static void follow_actors(Timeline *timeline, json_t *actors) {
 bool run_page_write(const char *folder, const json_t *summary, Error *error) {
     json_int_t slots, channels;
     json_t *actors;
-    Reader reader;
+    RowReader reader;
     if (json_unpack((json_t *)summary, "{sI s{sI sF so}}", "slots", &slots, "setting", "channels",
                     &channels, "slot_s", &reader.slot_s, "actors", &actors) != 0 ||
         slots < 0 || slots > SLOT_LIMIT || channels < 1 || channels > CHANNEL_LIMIT)

@@ -1,6 +1,5 @@
 #include "lib/scenario/effects.h"
 
-#include "lib/scenario/own_keys.h"
 #include "lib/scenario/reading.h"
 
 // One value of a scenario.
@@ -48,9 +47,6 @@ static Numbers on_every_channel(Listing *listing, Numbers given) {
 static void add_value(Listing *listing, const Field *field, const void *value,
                       const char *why_unused) {
     switch (field->member.type) {
-    case MEMBER_PLAIN:
-        add(listing, field->key, value, field->member.size, why_unused);
-        break;
     case MEMBER_TEXT:
         add_text(listing, field->key, *(const char *const *)value, why_unused);
         break;
@@ -65,10 +61,12 @@ static void add_value(Listing *listing, const Field *field, const void *value,
         add(listing, field->key, numbers.items, numbers.count * sizeof(double), why_unused);
         break;
     }
-    case MEMBER_POSITIONS: {
-        const Positions *route = value;
-        add(listing, field->key, route->items, route->count * sizeof(Position), why_unused);
-    }
+    default:
+        if (field->read == read_route)
+            add(listing, field->key, ((const Positions *)value)->items,
+                ((const Positions *)value)->count * sizeof(Position), why_unused);
+        else
+            add(listing, field->key, value, field->member.size, why_unused);
     }
 }
 
@@ -119,12 +117,39 @@ static const char *why_always_idle(Listing *listing, const Life *life) {
         const ActorSpec *spec = phase->spec;
         if (!spec->active)
             why = why ?: arena_format(&listing->memory, "`%s` is never active", spec->entry);
-        else if (spec->role == ROLE__JAMMER && strcmp(spec->jammer.strategy, "none") == 0)
-            why = arena_format(&listing->memory, "`%s` has the strategy `none`", spec->entry);
+        else if (spec->kind && spec->kind->never_acts)
+            why = arena_format(&listing->memory, "`%s` has the strategy `%s`", spec->entry,
+                               spec->kind->name);
         else
             return NULL;
     }
     return why;
+}
+
+static const char *why_not_its_own(Listing *listing, const ActorSpec *spec, const char *key) {
+    const char *owners = "";
+    for (Kinds kind = listing->scenario->catalogue->kinds[spec->role]; *kind; kind++)
+        if ((*kind)->options && fields_get((*kind)->options, key))
+            owners = arena_format(&listing->memory, "%s%s`%s`", owners, *owners ? ", " : "",
+                                  (*kind)->name);
+    return arena_format(&listing->memory, "`%s` is only for %s, not for `%s`", key, owners,
+                        spec->kind->name);
+}
+
+// The chosen kind's options count as far as the choice itself does.
+static void add_options(Listing *listing, const ActorSpec *spec, const char *idle) {
+    Kinds kinds = listing->scenario->catalogue->kinds[spec->role];
+    EACH_FIELD (field, actor_fields(spec->role))
+        if (field->read == read_kind && field->why_unused)
+            idle = idle ?: field->why_unused(spec);
+    for (size_t i = 0; kinds && kinds[i]; i++)
+        if (kinds[i]->options)
+            EACH_FIELD (field, kinds[i]->options)
+                add_field(listing, field, spec->options[i],
+                          idle
+                              ?: kinds[i] == spec->kind
+                                 ? NULL
+                                 : why_not_its_own(listing, spec, field->key));
 }
 
 static void add_life(Listing *listing, const Life *life) {
@@ -134,8 +159,8 @@ static void add_life(Listing *listing, const Life *life) {
         add(listing, "moved", &phase->moved, sizeof phase->moved, idle);
         add(listing, "rerouted", &phase->rerouted, sizeof phase->rerouted, idle);
         EACH_FIELD (field, actor_fields(phase->spec->role))
-            add_field(listing, field, phase->spec,
-                      idle ?: why_behaviour_ignores(phase->spec, field->key, &listing->memory));
+            add_field(listing, field, phase->spec, idle);
+        add_options(listing, phase->spec, idle);
     }
 }
 

@@ -6,7 +6,7 @@
 static bool read_slot_range(Reader *reader, const Field *field, Tree *value, void *target) {
     (void)field;
     Expectation *expectation = target;
-    double slots = (double)reader->scenario->timing.slots;
+    double slots = (double)scenario_of(reader)->timing.slots;
     if (value->kind != TREE_LIST || value->count != 2)
         return BLAME(value, reader->error, "a range of slots is [from, to)");
     if (!quantity_read_whole(value->first, UNIT_NONE, 0, slots, &expectation->from_slot,
@@ -29,7 +29,7 @@ static const Field expectation_fields[] = {
 
 // Adds one for each entry of the section, if its metric is SECTION.*.NAME.
 static bool add_expectation(Reader *reader, Expectation expectation) {
-    Scenario *scenario = reader->scenario;
+    Scenario *scenario = scenario_of(reader);
     const char *pattern = expectation.metric, *wildcard = strstr(pattern, ".*.");
     if (!wildcard) {
         *APPEND(scenario->expectations) = expectation;
@@ -51,7 +51,7 @@ static bool add_expectation(Reader *reader, Expectation expectation) {
 }
 
 bool read_expectations(Reader *reader) {
-    Scenario *scenario = reader->scenario;
+    Scenario *scenario = scenario_of(reader);
     Tree *list = tree_get(scenario->resolved, "expect");
     if (!list)
         return true;

@@ -34,7 +34,7 @@ const Field link_fields[] = {
 };
 
 bool read_links(Reader *reader) {
-    Scenario *scenario = reader->scenario;
+    Scenario *scenario = scenario_of(reader);
     Tree *list = tree_get(scenario->resolved, "links");
     if (!list)
         return true;

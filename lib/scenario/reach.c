@@ -158,3 +158,26 @@ int64_t reach_bound_ns(const Reach *reach, unsigned a, unsigned b) {
     return scenario_path(reach->scenario, &reach->sea, a, b, distance_m(apart, (Position){0}))
         .delay_ns;
 }
+
+// A modem's sound may lie outside the band, so it counts however faint it is there.
+static int64_t delay_that_matters_ns(const Scenario *scenario, const Reach *reach, unsigned from,
+                                     unsigned to) {
+    const Device *source = scenario->actors.items[from].device,
+                 *listener = scenario->actors.items[to].device;
+    if (source->sends == SENDS_NOTHING ||
+        (listener->senses == SENSES_NOTHING && !listener->samples))
+        return 0;
+    return reach_delays(reach, from, to, source->mode ? 0 : NEGLIGIBLE_SNR).most_ns;
+}
+
+int64_t reach_longest_delay_ns(const Scenario *scenario) {
+    Reach *reach = reach_create(scenario, scenario->timing.slot_ns);
+    int64_t longest_ns = 0;
+    for (unsigned a = 0; a < scenario->actors.count; a++)
+        for (unsigned b = 0; b < a; b++)
+            if (reach_bound_ns(reach, a, b) > longest_ns)
+                longest_ns = later(longest_ns, later(delay_that_matters_ns(scenario, reach, a, b),
+                                                     delay_that_matters_ns(scenario, reach, b, a)));
+    reach_destroy(reach);
+    return longest_ns + MILLISECOND_NS; // for rounding along a route
+}

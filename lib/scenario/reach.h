@@ -21,3 +21,6 @@ Delays reach_delays(const Reach *reach, unsigned source, unsigned listener, doub
 
 // No less than the longest delay between the two, and quick to find.
 int64_t reach_bound_ns(const Reach *reach, unsigned a, unsigned b);
+
+// No sound that matters takes longer from one actor to another. The timing must be known.
+int64_t reach_longest_delay_ns(const Scenario *scenario);

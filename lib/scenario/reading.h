@@ -1,7 +1,11 @@
 // The stages of reading a scenario, in the order in which they run. Private to this folder.
 #pragma once
 
-#include "lib/scenario/fields.h"
+#include "lib/scenario/scenario.h"
+
+static inline Scenario *scenario_of(const Reader *reader) {
+    return reader->context;
+}
 
 extern const Field scenario_fields[], sea_fields[], sensing_fields[], link_fields[];
 const Field *actor_fields(Role role);
@@ -21,8 +25,16 @@ bool read_actors(Reader *reader);
 bool connect_actors(Reader *reader);
 bool read_links(Reader *reader);
 bool read_script(Reader *reader);
-bool derive_timing(Reader *reader);
 bool read_expectations(Reader *reader);
 
-// Writes a derived value into the resolved scenario.
-void resolve(Reader *reader, Tree *map, const char *key, const char *text);
+FieldReader read_position; // Position
+FieldReader read_route;    // Positions
+
+// kinds.c
+FieldReader read_kind; // an ActorSpec's `kind`, and what follows from it
+// The role's own keys, and then each of its kinds'.
+FieldTables kinds_tables(Reader *reader, Role role, const Field *common);
+bool kinds_read_options(Reader *reader, Tree *entry, ActorSpec *actor);
+bool kinds_change_option(Reader *reader, const char *key, Tree *value, ActorSpec *actor);
+// Fails if the actor's other keys ask for what its kind cannot do.
+bool kind_check(Reader *reader, const ActorSpec *actor, const Tree *place);

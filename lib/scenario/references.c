@@ -3,7 +3,6 @@
 
 #include "lib/actor/codec.h"
 #include "lib/core/file.h"
-#include "lib/detection/detector.h"
 
 #include <ctype.h>
 #include <libgen.h>
@@ -15,7 +14,7 @@ static const Role node_role = ROLE__NODE;
 
 bool find_entry(Reader *reader, const char *name, const Role *role, const Tree *place,
                 unsigned *index) {
-    const Scenario *scenario = reader->scenario;
+    const Scenario *scenario = scenario_of(reader);
     int found = strchr(name, '.') ? -1 : scenario_find(scenario, name);
     if (found >= 0 && (!role || scenario->actors.items[found].role == *role)) {
         *index = found;
@@ -40,12 +39,12 @@ static bool connect_node(Reader *reader, ActorSpec *actor) {
         unsigned peer;
         if (!find_entry(reader, node->send_to, &node_role, send_to, &peer))
             return false;
-        if (&reader->scenario->actors.items[peer] == actor)
+        if (&scenario_of(reader)->actors.items[peer] == actor)
             return BLAME(send_to, reader->error, "a node cannot send to itself");
         node->peer = (int)peer;
     }
     const NodeSpec *peer =
-        node->peer >= 0 ? &reader->scenario->actors.items[node->peer].node : NULL;
+        node->peer >= 0 ? &scenario_of(reader)->actors.items[node->peer].node : NULL;
     if (node->udp_in && !(peer && (peer->udp_out || peer->udp_in)))
         return BLAME(tree_get(actor->source, "udp_in"), reader->error,
                      "datagrams need a `send_to` that names a node with `udp_out`");
@@ -54,7 +53,7 @@ static bool connect_node(Reader *reader, ActorSpec *actor) {
 
 // A path in a file starts from that file's folder, and one in an option from the current folder.
 static char *absolute_path(Reader *reader, const Tree *value) {
-    Arena *memory = &reader->scenario->memory;
+    Arena *memory = reader->memory;
     const char *path = value->text;
     if (*path != '/' && value->line)
         path =
@@ -64,28 +63,32 @@ static char *absolute_path(Reader *reader, const Tree *value) {
 }
 
 static bool load_model(Reader *reader, SnifferSpec *sniffer, Tree *value) {
-    Arena *memory = &reader->scenario->memory;
+    Arena *memory = reader->memory;
     Error cause;
-    Model *model = NULL;
+    const Catalogue *catalogue = scenario_of(reader)->catalogue;
+    bool loaded = false;
     if (!strpbrk(sniffer->model, "/.")) {
         char *name = arena_format(memory, "%s", sniffer->model);
         for (char *letter = name; *letter; letter++)
             *letter = (char)tolower((unsigned char)*letter);
         sniffer->model = value->text = name;
-        model = model_shipped(name, &cause);
+        loaded = catalogue->check_model(name, NULL, 0, &cause);
     } else {
         sniffer->model = value->text = absolute_path(reader, value);
+        json_t *as_text = json_string(sniffer->model);
+        json_decref(as_text);
+        if (!as_text)
+            return BLAME(value, reader->error,
+                         "its folder's name is not UTF-8, so no saved scenario could hold it");
         size_t size;
-        char *text = file_read(sniffer->model, MODEL_FILE_LIMIT, &size, &cause);
+        char *text = file_read(sniffer->model, catalogue->model_limit_bytes, &size, &cause);
         if (text) {
-            model = model_parse(text, size, &cause);
+            loaded = catalogue->check_model(sniffer->model, text, size, &cause);
             sniffer->model_file = (ProtobufCBinaryData){size, arena_allocate(memory, size)};
             memcpy(sniffer->model_file.data, text, size);
         }
         free(text);
     }
-    bool loaded = model != NULL;
-    model_destroy(model);
     return loaded || BLAME(value, reader->error, "%s", cause.text);
 }
 
@@ -105,19 +108,19 @@ static const ActorSpec *modem_with_address(const Scenario *scenario, int64_t add
 }
 
 static bool connect_modem(Reader *reader, ActorSpec *actor) {
-    Scenario *scenario = reader->scenario;
+    Scenario *scenario = scenario_of(reader);
     ModemSpec *modem = &actor->modem;
     if (modem->address == UNSET) {
         int64_t address = 1;
         while (address < 255 && modem_with_address(scenario, address))
             address++;
         modem->address = address;
-        resolve(reader, actor->source, "address",
-                arena_format(&scenario->memory, "%d", (int)address));
+        tree_put_text(actor->source, reader->memory, "address",
+                      arena_format(&scenario->memory, "%d", (int)address));
     }
     if (!modem->port) {
         modem->port = arena_format(&scenario->memory, "pty:%s.tty", actor->name);
-        resolve(reader, actor->source, "port", modem->port);
+        tree_put_text(actor->source, reader->memory, "port", modem->port);
     }
     for (const ActorSpec *other = scenario->actors.items; other < actor; other++)
         if (other->role == ROLE__MODEM && strcmp(other->modem.port, modem->port) == 0)
@@ -127,7 +130,7 @@ static bool connect_modem(Reader *reader, ActorSpec *actor) {
 }
 
 bool connect_actors(Reader *reader) {
-    Scenario *scenario = reader->scenario;
+    Scenario *scenario = scenario_of(reader);
     bool any_external = false;
     EACH (actor, scenario->actors) {
         any_external |= actor->external;

@@ -1,63 +1,8 @@
 #include "lib/scenario/scenario.h"
 
-#include "lib/core/asset.h"
 #include "lib/core/clock.h"
-#include "lib/core/file.h"
-#include "lib/scenario/reading.h"
 
 #include <string.h>
-#include <sys/stat.h>
-
-void resolve(Reader *reader, Tree *map, const char *key, const char *text) {
-    tree_put(map, key, tree_create(TREE_TEXT, text, map, &reader->scenario->memory));
-}
-
-static bool read_scenario(Reader *reader, Names settings) {
-    if (!expect_collection(reader, reader->scenario->resolved, TREE_MAP))
-        return false;
-    EACH (setting, settings)
-        if (!apply_setting(reader, *setting))
-            return false;
-    return read_world(reader) && read_actors(reader) && connect_actors(reader) &&
-           read_links(reader) && read_script(reader) && derive_timing(reader) &&
-           read_expectations(reader);
-}
-
-Scenario *scenario_parse(const char *text, size_t size, const char *origin,
-                         const ScenarioOptions *options, Error *error) {
-    Scenario *scenario = NEW(Scenario);
-    scenario->origin = arena_format(&scenario->memory, "%s", origin);
-    scenario->resolved = tree_parse(text, size, scenario->origin, true, &scenario->memory, error);
-    Reader reader = {scenario, options->catalogue, error};
-    if (scenario->resolved && read_scenario(&reader, options->settings))
-        return scenario;
-    scenario_destroy(scenario);
-    return NULL;
-}
-
-const Asset *scenario_shipped(const char *name) {
-    char *file_name = text_format("%s.yaml", name);
-    const Asset *shipped = asset_find(shipped_scenarios, file_name);
-    free(file_name);
-    return shipped;
-}
-
-Scenario *scenario_load(const char *name, const ScenarioOptions *options, Error *error) {
-    struct stat file;
-    bool exists = stat(name, &file) == 0 && !S_ISDIR(file.st_mode);
-    const Asset *shipped = exists ? NULL : scenario_shipped(name);
-    if (shipped)
-        return scenario_parse(shipped->text, shipped->size, name, options, error);
-
-    size_t size;
-    char *text = file_read(name, SCENARIO_LIMIT_BYTES, &size, error);
-    if (!text && !exists && !strpbrk(name, "./"))
-        error_set(error, STATUS_BAD_INPUT,
-                  "%s: no such file or shipped scenario; `seajam new` lists those", name);
-    Scenario *scenario = text ? scenario_parse(text, size, name, options, error) : NULL;
-    free(text);
-    return scenario;
-}
 
 void scenario_destroy(Scenario *scenario) {
     if (!scenario)

@@ -6,7 +6,7 @@
 #include "lib/core/asset.h"
 #include "lib/core/memory.h"
 #include "lib/core/seed.h"
-#include "lib/options/tree.h"
+#include "lib/scenario/catalogue.h"
 #include "proto/seajam.pb-c.h"
 
 enum {
@@ -19,7 +19,6 @@ enum {
     EXPECTATION_LIMIT = 256,
     NAME_LIMIT = 40,
     LEVEL_LIMIT_DB = 250,
-    UNSET = -1,        // an optional whole number that the file leaves out
     DERIVED = -1,      // a part of the timing, until it has been worked out
     EACH_CHANNEL = -2, // a primary's `channel: each`
     NO_PEER = -1,
@@ -29,18 +28,9 @@ enum {
 // Sound this far under the noise changes nothing for anyone.
 #define NEGLIGIBLE_SNR 1e-5
 
-typedef SLICE(double) Numbers;
 typedef SLICE(Position) Positions;
-typedef SLICE(const char *) Names;
-
-// A list gives one value a channel, and repeats if there are more channels.
-static inline double for_channel(Numbers values, unsigned channel) {
-    return values.items[values.count > 1 ? channel % values.count : 0];
-}
 
 typedef enum { SENSING_FIXED, SENSING_ENERGY, SENSING_PERFECT } SensingModel;
-typedef enum { REWARD_BOTH, REWARD_ACK, REWARD_HMM } Reward;
-typedef enum { GAINS_CAPACITY, GAINS_EQUAL } Gains;
 typedef enum { ON_LOSS_FAIL, ON_LOSS_CONTINUE } OnLoss;
 
 typedef struct {
@@ -54,30 +44,21 @@ typedef struct {
 } PrimarySpec;
 
 typedef struct {
-    const char *send_to, *policy;
+    const char *send_to;
     int peer;              // the index of the actor that it sends to, NO_PEER or EVERY_NODE
     bool acknowledges;     // some node that it can hear sends to it by name
     int64_t ack_offset_ns; // from a slot's start until their frames are all in, if they are several
     int64_t payload_bytes;
     double bit_rate;
     Waveform modulation;
-    int64_t channel;
-    double load;
-    struct {
-        Reward reward;
-        Gains gains;
-        int64_t training;
-    } mab_aca;
     const char *udp_in, *udp_out;
 } NodeSpec;
 
 typedef struct {
-    const char *strategy;
     Waveform waveform;
-    int64_t count, rank, channel, dwell, width;
-    Numbers channels;
+    int64_t count, rank, width;
     double duty_cycle, energy_j;
-    bool replay, continuous;
+    bool continuous;
 } JammerSpec;
 
 typedef struct {
@@ -89,7 +70,6 @@ typedef struct {
 } SnifferSpec;
 
 typedef struct {
-    int model;
     int64_t address;
     const char *port;
 } ModemSpec;
@@ -102,6 +82,10 @@ typedef struct {
     const char *name, *entry;
     unsigned first_of_entry; // the index of the entry's first actor
     Tree *source;
+    const Kind *kind;    // its policy, strategy or model; NULL if its role has none
+    unsigned kind_index; // among its role's, in the catalogue
+    void **options;      // for each of those
+    const Device *device;
     Position at;
     Positions waypoints;
     double speed_mps, level_db;
@@ -114,6 +98,13 @@ typedef struct {
         ModemSpec modem;
     };
 } ActorSpec;
+
+// The one channel that its options keep it to, or UNSET.
+static inline int64_t actor_home_channel(const ActorSpec *actor) {
+    const Kind *kind = actor->kind;
+    return kind && kind->home_channel ? kind->home_channel(actor->options[actor->kind_index])
+                                      : UNSET;
+}
 
 // Measured figures for a pair of entries, each known by its first actor.
 typedef struct {
@@ -148,7 +139,8 @@ static inline bool expectation_holds(const Expectation *expectation, double valu
     return !(value < expectation->min) && !(value > expectation->max);
 }
 
-typedef struct {
+typedef struct Scenario {
+    const Catalogue *catalogue;
     const char *origin, *title;
     Seed seed;
     bool seed_drawn; // by `seed: random`
@@ -166,21 +158,15 @@ typedef struct {
     LIST(Step) script; // by slot, one step for each
     LIST(Expectation) expectations;
 
-    int64_t needed_guard_ns;     // with less, sensing is stale
-    int64_t longest_delay_ns;    // no sound that matters takes longer from one actor to another
-    LIST(const char *) warnings; // for the caller to print; some may be there twice
-    Tree *resolved;              // the file, with its settings and defaults filled in
+    int64_t needed_guard_ns; // with less, sensing is stale
+    Warnings warnings;       // for the caller to print; some may be there twice
+    Tree *resolved;          // the file, with its settings and defaults filled in
     Arena memory;
 } Scenario;
 
-// What may be named in `policy` and `strategy`. This library knows no role, so its caller says.
 typedef struct {
-    Names policies, strategies;
-} Catalogue;
-
-typedef struct {
-    Names settings;             // each PATH=VALUE
-    const Catalogue *catalogue; // NULL takes any name, and leaves the actor to refuse it
+    Names settings; // each PATH=VALUE
+    const Catalogue *catalogue;
 } ScenarioOptions;
 
 // NULL if no scenario of that name is built in.

@@ -84,7 +84,7 @@ static bool follow(Edit *edit, Tree *place, Names path) {
 }
 
 bool apply_setting(Reader *reader, const char *setting) {
-    Arena *memory = &reader->scenario->memory;
+    Arena *memory = reader->memory;
     const char *origin = arena_format(memory, "--set %.200s", setting);
     char *text = arena_format(memory, "%s", setting), *dotted = strsep(&text, "=");
     if (!text || !*text || !*dotted)
@@ -103,7 +103,7 @@ bool apply_setting(Reader *reader, const char *setting) {
                     origin);
     Edit edit = {tree_parse(text, strlen(text), origin, false, memory, reader->error), memory,
                  reader->error};
-    return edit.value && follow(&edit, reader->scenario->resolved, path) &&
+    return edit.value && follow(&edit, scenario_of(reader)->resolved, path) &&
            (edit.values ||
             FAIL(reader->error, STATUS_BAD_INPUT, "%s: `*` matches nothing", origin));
 }

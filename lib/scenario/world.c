@@ -3,16 +3,6 @@
 
 #include <strings.h>
 
-const Field sea_fields[] = {
-    {"sound_speed", read_number, MEMBER(Sea, sound_speed_mps), "1500 m/s", UNIT_METRE_PER_SECOND,
-     100, 10000, .scriptable = true},
-    {"spreading", read_number, MEMBER(Sea, spreading), "1.5", UNIT_NONE, 0, 4, .scriptable = true},
-    {"wind", read_number, MEMBER(Sea, wind_mps), "5 m/s", UNIT_METRE_PER_SECOND, 0, 100,
-     .scriptable = true},
-    {"shipping", read_number, MEMBER(Sea, shipping), "0.5", UNIT_SHARE, 0, 1, .scriptable = true},
-    {0},
-};
-
 static const char *if_sensing_is_perfect(const void *sensing) {
     return ((const Sensing *)sensing)->model == SENSING_PERFECT
                ? "`perfect` sensing has no false alarms"
@@ -67,7 +57,7 @@ static bool read_shared_sensing(Reader *reader, const Field *field, Tree *value,
     for (size_t i = 0; i < COUNT(defaults); i++) {
         const Tree *given = tree_get(value, defaults[i][0]);
         if (!given || is_unset(given))
-            resolve(reader, value, defaults[i][0], defaults[i][1]);
+            tree_put_text(value, reader->memory, defaults[i][0], defaults[i][1]);
     }
     return read_section(reader, field, value, target);
 }
@@ -92,7 +82,7 @@ static bool read_band(Reader *reader, const Field *field, Tree *value, void *tar
     band__init(band);
     band->low_hz = keys.span.low_hz;
     band->channel_hz = channel_hz;
-    band->channels = keys.channels;
+    reader->channels = band->channels = keys.channels;
     return channel_hz >= 10 ||
            BLAME(value, reader->error,
                  "`to` (%g Hz) must be above `from` (%g Hz), by at least 10 Hz a channel",
@@ -100,9 +90,10 @@ static bool read_band(Reader *reader, const Field *field, Tree *value, void *tar
 }
 
 static bool read_slots(Reader *reader, const Field *field, Tree *value, void *target) {
-    reader->scenario->endless = value->kind == TREE_TEXT && strcasecmp(value->text, "endless") == 0;
+    scenario_of(reader)->endless =
+        value->kind == TREE_TEXT && strcasecmp(value->text, "endless") == 0;
     *(int64_t *)target = SLOT_LIMIT;
-    return reader->scenario->endless || read_whole(reader, field, value, target);
+    return scenario_of(reader)->endless || read_whole(reader, field, value, target);
 }
 
 static bool read_title(Reader *reader, const Field *field, Tree *value, void *target) {
@@ -120,8 +111,8 @@ static bool read_format(Reader *reader, const Field *field, Tree *value, void *t
 static bool read_seed(Reader *reader, const Field *field, Tree *value, void *target) {
     Seed *seed = target;
     const char *text = value->text ?: "";
-    reader->scenario->seed_drawn = strcasecmp(text, "random") == 0;
-    if (reader->scenario->seed_drawn) {
+    scenario_of(reader)->seed_drawn = strcasecmp(text, "random") == 0;
+    if (scenario_of(reader)->seed_drawn) {
         *seed = seed_draw();
     } else if (!seed_parse(text, seed)) {
         int64_t number;
@@ -131,7 +122,7 @@ static bool read_seed(Reader *reader, const Field *field, Tree *value, void *tar
                          "decimal digits, or in hexadecimal ones after 0x");
         *seed = (Seed){{number}};
     }
-    value->text = arena_format(&reader->scenario->memory, "%s", seed_text(*seed).digits);
+    value->text = arena_format(reader->memory, "%s", seed_text(*seed).digits);
     return true;
 }
 
@@ -183,7 +174,7 @@ const Field scenario_fields[] = {
 };
 
 bool read_world(Reader *reader) {
-    Scenario *scenario = reader->scenario;
+    Scenario *scenario = scenario_of(reader);
     scenario->title = "";
     scenario->timing = (Timing)TIMING__INIT;
     return fields_read(reader, scenario_fields, scenario->resolved, scenario);

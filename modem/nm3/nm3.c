@@ -24,8 +24,8 @@ struct Nm3 {
     Actor *actor;
     uint8_t address, serial;
     Nm3Parser parser;
-    Lines output;
-    Lines news; // from the water, held back so as not to come between a command and its reply
+    HostLines output;
+    HostLines news; // from the water, held back so as not to come between a command and its reply
 
     LIST(Job) queue;
     Job job;
@@ -38,7 +38,7 @@ static void *create(Actor *actor, Error *error) {
     (void)error;
     Nm3 *modem = NEW(Nm3);
     *modem = (Nm3){actor, actor->setup->modem->address};
-    actor_listen(actor, SPREAD_SPAN, WAKE_ON__FRAME_END);
+    actor_listen(actor, nm3_mode.span, WAKE_ON__FRAME_END);
     return modem;
 }
 
@@ -105,7 +105,7 @@ void nm3_input(Nm3 *modem, const uint8_t *bytes, size_t size) {
             obey(modem, &command);
 }
 
-Lines *nm3_output(Nm3 *modem) {
+HostLines *nm3_output(Nm3 *modem) {
     if (!nm3_is_mid_command(modem))
         lines_take(&modem->output, &modem->news);
     return &modem->output;
@@ -136,7 +136,7 @@ bool nm3_wants_waking(const Nm3 *modem) {
 // ---- The water ----
 
 static void transmit(Nm3 *modem, const Nm3Packet *packet, int64_t start_ns) {
-    Transmit *sound = actor_transmit(modem->actor, SPREAD_SPAN, WAVEFORM__SPREAD, start_ns,
+    Transmit *sound = actor_transmit(modem->actor, nm3_mode.span, nm3_mode.waveform, start_ns,
                                      nm3_airtime_ns(packet));
     nm3_pack(packet, actor_attach_data(modem->actor, sound, nm3_packed_size(packet)));
     modem->sending_until_ns = start_ns + sound->duration_ns;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/actor/actor.h"
-#include "modem/nm3/lines.h"
+#include "modem/lines.h"
 
 typedef struct Nm3 Nm3;
 
@@ -15,7 +15,7 @@ Nm3 *nm3_of(Actor *actor);
 void nm3_input(Nm3 *modem, const uint8_t *bytes, size_t size);
 
 // What is ready for the host. The caller drops what it has passed on.
-Lines *nm3_output(Nm3 *modem);
+HostLines *nm3_output(Nm3 *modem);
 
 bool nm3_is_mid_command(const Nm3 *modem);
 // The host has paused for too long in the middle of a command.

@@ -12,6 +12,8 @@ enum {
 };
 static const int64_t preamble_ns = 105 * MILLISECOND_NS, byte_ns = 12500000;
 
+const Mode nm3_mode = {WAVEFORM__SPREAD, {24000, 32000}, 640};
+
 int64_t nm3_airtime_ns(const Nm3Packet *packet) {
     return preamble_ns + (packet->size ? byte_ns * (packet->size + PARITY_BYTES) : 0);
 }

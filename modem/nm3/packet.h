@@ -2,8 +2,10 @@
 // seajam's own; docs/protocol.md has the layout.
 #pragma once
 
+#include "lib/phy/device.h"
 #include "modem/nm3/command.h"
-#include "proto/seajam.pb-c.h"
+
+extern const Mode nm3_mode;
 
 // Each but the Ack is the letter of the command that sends it.
 typedef enum {

@@ -1,5 +1,7 @@
 #include "modem/nm3/survey.h"
 
+#include "modem/nm3/packet.h"
+
 #include <endian.h>
 
 enum { BINS = 257, NOISE_MOST_COUNTS = 999999 };
@@ -11,7 +13,7 @@ static const double peak_to_peak = 8, mean_magnitude = M_2_SQRTPI / M_SQRT2;
 
 int64_t survey_begin(Actor *actor, char letter, int64_t start_ns) {
     if (letter == 'N') {
-        actor_sense(actor, SPREAD_SPAN, start_ns, SECOND_NS)->measure = true;
+        actor_sense(actor, nm3_mode.span, start_ns, SECOND_NS)->measure = true;
         return start_ns + SECOND_NS;
     }
     for (int bin = 0; bin < BINS; bin++) {
@@ -25,7 +27,7 @@ static int counts(const Reading *reading, double factor, int most) {
     return (int)lround(fmin(factor * sqrt(from_db(reading->level_db - count_db)), most));
 }
 
-void survey_report(const Wake *wake, Lines *lines) {
+void survey_report(const Wake *wake, HostLines *lines) {
     if (wake->n_readings == 1) {
         const Reading *noise = wake->readings[0];
         lines_add(lines, NULL, 0, "#NR%06dP%06dM%06d", counts(noise, 1, NOISE_MOST_COUNTS),

@@ -7,6 +7,28 @@
 #include "lib/phy/frame.h"
 
 typedef struct {
+    enum { REWARD_BOTH, REWARD_ACK, REWARD_HMM } reward;
+    enum { GAINS_CAPACITY, GAINS_EQUAL } gains;
+    int64_t training;
+} Options;
+
+static const Field section[] = {
+    {"reward", read_choice, MEMBER(Options, reward), "both", CHOICES("both", "ack", "hmm")},
+    {"gains", read_choice, MEMBER(Options, gains), "capacity", CHOICES("capacity", "equal")},
+    {"training", read_whole, MEMBER(Options, training), "200", UNIT_NONE, 0, 1e5},
+    {0},
+};
+static const Field fields[] = {{"mab_aca", read_section, {0}, "{}", .fields = section}, {0}};
+
+static void publish(const void *own, Setup *setup, Arena *arena) {
+    const Options *options = own;
+    setup->node->mab_aca = ARENA_ARRAY(arena, MabAcaSetup, 1);
+    *setup->node->mab_aca = (MabAcaSetup){
+        PROTOBUF_C_MESSAGE_INIT(&mab_aca_setup__descriptor), options->reward != REWARD_HMM,
+        options->reward != REWARD_ACK, options->gains == GAINS_EQUAL, options->training};
+}
+
+typedef struct {
     unsigned channels, training;
     unsigned trained;     // channels whose model is fitted
     LIST(bool) read_busy; // of the channel in training
@@ -14,13 +36,14 @@ typedef struct {
     Exp3 *exp3;
 } MabAca;
 
-static int64_t warmup_slots(const Setup *setup) {
-    return (int64_t)setup->node->mab_aca->training * setup->band->channels;
+static int64_t warmup_slots(const Actor *actor) {
+    return ((const Options *)actor->options)->training * actor->setup->band->channels;
 }
 
 static void *create(Actor *actor) {
     const Setup *setup = actor->setup;
-    unsigned channels = setup->band->channels, training = setup->node->mab_aca->training;
+    unsigned channels = setup->band->channels,
+             training = ((const Options *)actor->options)->training;
     MabAca *policy = NEW(MabAca);
     *policy = (MabAca){
         channels, training, .trained = training ? 0 : channels, .models = NEW_ARRAY(Hmm, channels),
@@ -37,11 +60,11 @@ static void destroy(void *state) {
     free(policy);
 }
 
-static int choose(void *state, Actor *actor, int64_t slot) {
+static Decision decide(void *state, Actor *actor, int64_t slot) {
     (void)slot;
     MabAca *policy = state;
     bool training = policy->trained < policy->channels;
-    return (int)(training ? policy->trained : exp3_choose(policy->exp3, &actor->random));
+    return try_channel(training ? policy->trained : exp3_choose(policy->exp3, &actor->random));
 }
 
 static void publish_models(const MabAca *policy, Actor *actor) {
@@ -73,23 +96,29 @@ static double idle_next(const Hmm *hmm, bool read_busy) {
     return hmm_advance(hmm, hmm_observe(hmm, prior, read_busy));
 }
 
-static void learn(void *state, Actor *actor, unsigned channel, Outcome outcome) {
+static void learn(void *state, Actor *actor, Feedback feedback) {
+    const Options *options = actor->options;
+    unsigned channel = feedback.channel;
     MabAca *policy = state;
     const NodeSetup *node = actor->setup->node;
-    bool read_busy = outcome == OUTCOME_SILENT;
+    bool read_busy = feedback.outcome == OUTCOME_SILENT;
     if (policy->trained < policy->channels) {
         train(policy, actor, read_busy);
         return;
     }
     // A broadcast has no Ack, so getting it out is all the success that there is.
-    bool succeeded = outcome == (node->peer == ADDRESS_ALL ? OUTCOME_IDLE : OUTCOME_ACKED);
-    double reward = node->mab_aca->reward_ack ? succeeded : 1;
-    if (reward && node->mab_aca->reward_hmm)
+    bool succeeded = feedback.outcome == (node->peer == ADDRESS_ALL ? OUTCOME_IDLE : OUTCOME_ACKED);
+    double reward = options->reward != REWARD_HMM ? succeeded : 1;
+    if (reward && options->reward != REWARD_ACK)
         reward *= policy->training ? idle_next(&policy->models[channel], read_busy) : !read_busy;
-    if (!node->mab_aca->equal_gains && node->n_gains)
+    if (options->gains == GAINS_CAPACITY && node->n_gains)
         reward *= node->gains[channel];
     exp3_reward(policy->exp3, channel, reward);
 }
 
-const Policy mab_aca_policy = {"mab-aca", create, destroy,
-                               choose,    learn,  .warmup_slots = warmup_slots};
+const Policy mab_aca_policy = {{"mab-aca", fields, sizeof(Options), .publish = publish},
+                               create,
+                               destroy,
+                               decide,
+                               learn,
+                               .warmup_slots = warmup_slots};

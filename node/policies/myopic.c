@@ -8,21 +8,24 @@ static void *create(Actor *actor) {
     return beliefs_create(actor->setup->node->priors, actor->setup->band->channels);
 }
 
-static int choose(void *beliefs, Actor *actor, int64_t slot) {
-    return (int)beliefs_best(beliefs, actor->setup->node->priors, slot);
+static Decision decide(void *beliefs, Actor *actor, int64_t slot) {
+    return try_channel(beliefs_best(beliefs, actor->setup->node->priors, slot));
 }
 
-static void learn_from_reading(void *beliefs, Actor *actor, unsigned channel, Outcome outcome) {
-    beliefs_observe(beliefs, actor->setup->node->priors, channel, outcome == OUTCOME_SILENT);
+static void learn_from_reading(void *beliefs, Actor *actor, Feedback feedback) {
+    beliefs_observe(beliefs, actor->setup->node->priors, feedback.channel,
+                    feedback.outcome == OUTCOME_SILENT);
 }
 
-static void learn_from_ack(void *state, Actor *actor, unsigned channel, Outcome outcome) {
+static void learn_from_ack(void *state, Actor *actor, Feedback feedback) {
     Beliefs *beliefs = state;
-    if (outcome == OUTCOME_ACKED || outcome == OUTCOME_FAILED)
-        beliefs->idle[channel] = outcome == OUTCOME_ACKED;
+    if (feedback.outcome == OUTCOME_ACKED || feedback.outcome == OUTCOME_FAILED)
+        beliefs->idle[feedback.channel] = feedback.outcome == OUTCOME_ACKED;
     else
-        learn_from_reading(beliefs, actor, channel, outcome);
+        learn_from_reading(beliefs, actor, feedback);
 }
 
-const Policy myopic_policy = {"myopic", create, free, choose, learn_from_reading};
-const Policy myopic_ack_policy = {"myopic-ack", create, free, choose, learn_from_ack};
+const Policy myopic_policy = {
+    {"myopic", .priors = PRIORS_OWN}, create, free, decide, learn_from_reading};
+const Policy myopic_ack_policy = {
+    {"myopic-ack", .priors = PRIORS_OWN}, create, free, decide, learn_from_ack};

@@ -1,10 +1,10 @@
 // Any channel, with equal chances.
 #include "node/policy.h"
 
-static int choose(void *state, Actor *actor, int64_t slot) {
+static Decision decide(void *state, Actor *actor, int64_t slot) {
     (void)state;
     (void)slot;
-    return (int)random_below(&actor->random, actor->setup->band->channels);
+    return try_channel(random_below(&actor->random, actor->setup->band->channels));
 }
 
-const Policy random_policy = {"random", .choose = choose};
+const Policy random_policy = {{"random"}, .decide = decide};

@@ -174,12 +174,14 @@ class Meter(_message.Message):
     def __init__(self, start_ns: _Optional[int] = ..., duration_ns: _Optional[int] = ...) -> None: ...
 
 class ModemSetup(_message.Message):
-    __slots__ = ["address", "port"]
+    __slots__ = ["address", "model", "port"]
     ADDRESS_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
     PORT_FIELD_NUMBER: _ClassVar[int]
     address: int
+    model: str
     port: str
-    def __init__(self, address: _Optional[int] = ..., port: _Optional[str] = ...) -> None: ...
+    def __init__(self, address: _Optional[int] = ..., port: _Optional[str] = ..., model: _Optional[str] = ...) -> None: ...
 
 class NodeSetup(_message.Message):
     __slots__ = ["ack_offset_ns", "acknowledges", "address", "bit_rate", "channel", "frame_key", "gains", "load", "mab_aca", "modulation", "payload_bytes", "peer", "policy", "priors", "takes_turns", "udp_in", "udp_out"]
@@ -292,13 +294,14 @@ class Sense(_message.Message):
     def __init__(self, start_ns: _Optional[int] = ..., duration_ns: _Optional[int] = ..., low_hz: _Optional[float] = ..., high_hz: _Optional[float] = ..., measure: bool = ...) -> None: ...
 
 class Setup(_message.Message):
-    __slots__ = ["band", "jammer", "level_db", "modem", "name", "node", "primary", "random_key", "sniffer", "timing"]
+    __slots__ = ["band", "jammer", "level_db", "modem", "name", "node", "options", "primary", "random_key", "sniffer", "timing"]
     BAND_FIELD_NUMBER: _ClassVar[int]
     JAMMER_FIELD_NUMBER: _ClassVar[int]
     LEVEL_DB_FIELD_NUMBER: _ClassVar[int]
     MODEM_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     NODE_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
     PRIMARY_FIELD_NUMBER: _ClassVar[int]
     RANDOM_KEY_FIELD_NUMBER: _ClassVar[int]
     SNIFFER_FIELD_NUMBER: _ClassVar[int]
@@ -309,11 +312,12 @@ class Setup(_message.Message):
     modem: ModemSetup
     name: str
     node: NodeSetup
+    options: str
     primary: PrimarySetup
     random_key: bytes
     sniffer: SnifferSetup
     timing: Timing
-    def __init__(self, name: _Optional[str] = ..., random_key: _Optional[bytes] = ..., timing: _Optional[_Union[Timing, _Mapping]] = ..., band: _Optional[_Union[Band, _Mapping]] = ..., level_db: _Optional[float] = ..., primary: _Optional[_Union[PrimarySetup, _Mapping]] = ..., node: _Optional[_Union[NodeSetup, _Mapping]] = ..., jammer: _Optional[_Union[JammerSetup, _Mapping]] = ..., sniffer: _Optional[_Union[SnifferSetup, _Mapping]] = ..., modem: _Optional[_Union[ModemSetup, _Mapping]] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., random_key: _Optional[bytes] = ..., timing: _Optional[_Union[Timing, _Mapping]] = ..., band: _Optional[_Union[Band, _Mapping]] = ..., level_db: _Optional[float] = ..., primary: _Optional[_Union[PrimarySetup, _Mapping]] = ..., node: _Optional[_Union[NodeSetup, _Mapping]] = ..., jammer: _Optional[_Union[JammerSetup, _Mapping]] = ..., sniffer: _Optional[_Union[SnifferSetup, _Mapping]] = ..., modem: _Optional[_Union[ModemSetup, _Mapping]] = ..., options: _Optional[str] = ...) -> None: ...
 
 class SnifferSetup(_message.Message):
     __slots__ = ["keep", "model", "model_file", "window_offset_ns"]

@@ -3,7 +3,7 @@
 fuzzing = '-fsanitize=fuzzer-no-link' in get_option('c_args')
 foreach name : ['wire', 'scenario', 'model']
   target = executable('fuzz-' + name, name + '.c', fuzzing ? [] : 'replay.c',
-    dependencies: roles,
+    dependencies: sim,
     link_args: fuzzing ? '-fsanitize=fuzzer' : [],
   )
   if not fuzzing

@@ -1,6 +1,7 @@
 // The scenario reader. A scenario that it accepts must be accepted again in its resolved form,
 // which is what the emulator is given, and an emulator must be able to start from it.
 #include "channel-emu/engine/emulator.h"
+#include "sim/catalogue.h"
 #include "tests/fuzz/target.h"
 
 enum { MOST_ACTORS_EMULATED = 64 };
@@ -16,7 +17,8 @@ static bool names_a_file(const Tree *tree) {
 }
 
 static Scenario *parse(const char *text, size_t size, Error *error) {
-    return scenario_parse(text, size, "fuzz.yaml", &(ScenarioOptions){0}, error);
+    return scenario_parse(text, size, "fuzz.yaml", &(ScenarioOptions){.catalogue = &catalogue},
+                          error);
 }
 
 static void reread(const Scenario *scenario) {

@@ -4,6 +4,7 @@
 // Mutation alone would seldom hit on the right session, turn and time, so flags can supply them.
 #include "channel-emu/server/roster.h"
 #include "lib/core/clock.h"
+#include "sim/catalogue.h"
 #include "tests/fuzz/target.h"
 
 enum { MODE_REAL_TIME = 1 };
@@ -103,7 +104,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     Error error;
     if (!scenario)
         scenario = scenario_parse(scenario_text, strlen(scenario_text), "wire.yaml",
-                                  &(ScenarioOptions){0}, &error);
+                                  &(ScenarioOptions){.catalogue = &catalogue}, &error);
     if (!scenario)
         exit(error_report(&error));
     if (!size)

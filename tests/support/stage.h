@@ -2,12 +2,13 @@
 // the truth, and sniffers that lie. The scenario's sender is `auv`.
 #pragma once
 
-#include "channel-emu/engine/emulator.h"
 #include "channel-emu/metrics/metrics.h"
 #include "jammer/jammer.h"
 #include "node/node.h"
 #include "node/policies/dodge/dodge.h"
 #include "primary/primary.h"
+#include "sim/catalogue.h"
+#include "sim/sim.h"
 
 enum { STAGE_CHANNELS = 8, MOST_INFORMANTS = 2 };
 
@@ -71,7 +72,8 @@ static inline bool rival_wake(void *state, const Wake *wake, Error *error) {
     if (wake->now_ns == sense_start_ns(timing, slot)) {
         unsigned channel = current_stage->cast->rival(current_stage, slot);
         int64_t start_ns = data_start_ns(timing, slot);
-        actor_sense_slot(actor, channel, slot);
+        actor_sense(actor, channel_span(actor->setup->band, channel), wake->now_ns,
+                    timing->sense_ns);
         actor_transmit(actor, channel_span(actor->setup->band, channel), WAVEFORM__TONE, start_ns,
                        slot_start_ns(timing, ++slot) - start_ns)
             ->if_idle = true;
@@ -135,9 +137,18 @@ static inline void inform(Stage *stage, int64_t now_slot, Wake *wake) {
     }
 }
 
-static inline void stage_exchange(Stage *stage, Emulator *emulator, Actor *actor, unsigned index) {
-    const ActorSpec *spec = &stage->scenario->actors.items[index];
-    Wake wake = *emulator_wake(emulator, index);
+typedef struct {
+    Stage *stage;
+    const ActorSpec *spec;
+    Actor *actor;
+} Part;
+
+static inline const Plan *stage_answer(void *context, const Wake *given, Error *error) {
+    const Part *part = context;
+    Stage *stage = part->stage;
+    const ActorSpec *spec = part->spec;
+    Actor *actor = part->actor;
+    Wake wake = *given;
     int64_t slot = slot_at(&stage->scenario->timing, wake.now_ns);
     bool is_sender = strcmp(spec->name, "auv") == 0;
     if (is_sender && wake.n_readings && slot > 0)
@@ -145,15 +156,15 @@ static inline void stage_exchange(Stage *stage, Emulator *emulator, Actor *actor
     if (is_sender)
         inform(stage, slot, &wake);
 
-    Error error;
-    const Plan *plan = actor_answer(actor, &wake, &error);
-    if (!plan || !emulator_answer(emulator, index, plan, &error))
-        exit(error_report(&error));
+    const Plan *plan = actor_answer(actor, &wake, error);
+    if (!plan)
+        return NULL;
     note_emissions(stage, spec->role, plan);
     if (is_sender) {
         note_sender(stage, slot, &wake, plan);
         stage->shortlist = dodge_shortlist(stage->twin, slot, actor->setup->node->gains);
     }
+    return plan;
 }
 
 static inline Scenario *stage_scenario(const Cast *cast) {
@@ -161,7 +172,7 @@ static inline Scenario *stage_scenario(const Cast *cast) {
     const char *settings[] = {policy, cast->setting};
     Error error;
     Scenario *scenario = scenario_load(
-        cast->scenario, &(ScenarioOptions){{settings, cast->setting ? 2 : 1}}, &error);
+        cast->scenario, &(ScenarioOptions){{settings, cast->setting ? 2 : 1}, &catalogue}, &error);
     free(policy);
     if (!scenario)
         exit(error_report(&error));
@@ -178,24 +189,23 @@ static inline double stage_play(const Cast *cast) {
                    random_from_number(cast->seed, "stage", 0),
                    .twin = dodge_create(STAGE_CHANNELS)};
     current_stage = &stage;
-    Actor **actors = NEW_ARRAY(Actor *, scenario->actors.count);
-    for (size_t i = 0; i < scenario->actors.count; i++)
-        actors[i] = actor_create(behaviour_for(cast, scenario->actors.items[i].role));
-
-    Emulator *emulator = emulator_create(scenario, false);
-    while (emulator_next_ns(emulator) != NEVER_NS) {
-        ActorIndices due = emulator_advance(emulator, NEVER_NS);
-        EACH (index, due)
-            stage_exchange(&stage, emulator, actors[*index], *index);
+    Error error;
+    Sim *sim = sim_create(scenario, &(RunOptions){.quiet = true}, &error);
+    Part *parts = NEW_ARRAY(Part, scenario->actors.count);
+    for (size_t i = 0; i < scenario->actors.count; i++) {
+        const ActorSpec *spec = &scenario->actors.items[i];
+        parts[i] = (Part){&stage, spec, actor_create(behaviour_for(cast, spec->role))};
+        sim_take_over(sim, i, (Player){&parts[i], stage_answer});
     }
-    json_t *summary = emulator_summary(emulator);
+    json_t *summary;
+    if (!sim_finish(sim, sim_play(sim, &error), &summary, &error))
+        exit(error_report(&error));
     double throughput = json_number_value(metric_at(summary, "nodes.auv.throughput"));
 
     json_decref(summary);
-    emulator_destroy(emulator);
     for (size_t i = 0; i < scenario->actors.count; i++)
-        actor_destroy(actors[i]);
-    free(actors);
+        actor_destroy(parts[i].actor);
+    free(parts);
     dodge_destroy(stage.twin);
     free(slots);
     scenario_destroy(scenario);

@@ -1,5 +1,5 @@
 #include "lib/core/random.h"
-#include "node/datagrams.h"
+#include "node/traffic/datagrams.h"
 
 #include <criterion/criterion.h>
 

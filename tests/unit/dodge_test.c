@@ -1,5 +1,6 @@
 // The parts of `dodge`, and the whole of it fed outcomes by hand.
 #include "lib/learning/ranking.h"
+#include "node/node.h"
 #include "node/policies/dodge/blame.h"
 #include "node/policies/dodge/dodge.h"
 #include "node/policies/dodge/habit.h"
@@ -178,13 +179,13 @@ Test(dodge, of_two_clear_channels_it_takes_the_better) {
 // A hash of its choices when every frame fails.
 static uint64_t choices_with_stream(uint64_t seed) {
     Setup setup = {.band = &(Band){.channels = 8}, .node = &(NodeSetup){.n_gains = 0}};
-    Actor actor = {&setup, random_from_number(seed, "auv", 0)};
-    const Policy *policy = policy_find("dodge");
+    Actor actor = {&setup, .random = random_from_number(seed, "auv", 0)};
+    const Policy *policy = (const Policy *)kind_find(policies, "dodge");
     void *state = policy->create(&actor);
     uint64_t hash = 0;
     for (int64_t slot = 0; slot < 1000; slot++) {
-        int channel = policy->choose(state, &actor, slot);
-        policy->learn(state, &actor, channel, OUTCOME_FAILED);
+        int channel = policy->decide(state, &actor, slot).channel;
+        policy->learn(state, &actor, (Feedback){channel, OUTCOME_FAILED});
         hash = 31 * hash + channel;
     }
     policy->destroy(state);

@@ -41,7 +41,7 @@ static void type(Bench *bench, const char *text) {
 }
 
 static void expect_output(Bench *bench, const char *expected) {
-    Lines *output = nm3_output(bench->modem);
+    HostLines *output = nm3_output(bench->modem);
     char *text =
         text_format("%.*s", (int)output->count, output->count ? (char *)output->items : "");
     cr_expect_str_eq(text, expected);

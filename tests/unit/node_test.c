@@ -26,7 +26,6 @@ static void start_node(void) {
                       .send_to_case = NODE_SETUP__SEND_TO_PEER,
                       .peer = PEER,
                       .policy = "aloha",
-                      .load = 1,
                       .frame_key = {sizeof key, key},
                       .payload_bytes = 8,
                       .bit_rate = 2000,
@@ -37,8 +36,9 @@ static void start_node(void) {
                    &timing,
                    &band,
                    170,
-                   SETUP__ROLE_NODE,
-                   .node = &node};
+                   .role_case = SETUP__ROLE_NODE,
+                   .node = &node,
+                   .options = "{load: 1}"};
     actor = actor_create(&node_behaviour);
     wake_at(0, (Wake){.setup = &setup});
     wake_at(5, (Wake){0});

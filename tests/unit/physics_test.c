@@ -2,6 +2,7 @@
 #include "channel-emu/engine/emulator.h"
 #include "lib/phy/error_rates.h"
 #include "lib/phy/grid.h"
+#include "sim/catalogue.h"
 
 #include <criterion/criterion.h>
 
@@ -54,7 +55,7 @@ static void answer(Emulator *emulator, const Scenario *scenario, unsigned actor,
 
 static Outcome play(const char *yaml, const Send *sends, size_t count) {
     Error error;
-    const ScenarioOptions options = {0};
+    const ScenarioOptions options = {.catalogue = &catalogue};
     Outcome outcome = {.scenario = scenario_parse(yaml, strlen(yaml), "test", &options, &error)};
     cr_assert_not_null(outcome.scenario, "%s", error.text);
     Emulator *emulator = emulator_create(outcome.scenario, false);

@@ -3,6 +3,7 @@
 #include "channel-emu/metrics/metrics.h"
 #include "node/node.h"
 #include "primary/primary.h"
+#include "sim/catalogue.h"
 
 #include <criterion/criterion.h>
 
@@ -17,7 +18,8 @@ static const char yaml[] =
 
 static json_t *summary_at(double stop_s) {
     Error error;
-    Scenario *scenario = scenario_parse(yaml, strlen(yaml), "test", &(ScenarioOptions){0}, &error);
+    Scenario *scenario = scenario_parse(yaml, strlen(yaml), "test",
+                                        &(ScenarioOptions){.catalogue = &catalogue}, &error);
     cr_assert_not_null(scenario, "%s", error.text);
     Emulator *emulator = emulator_create(scenario, false);
     Actor *actors[] = {actor_create(&node_behaviour), actor_create(&node_behaviour),

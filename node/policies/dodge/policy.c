@@ -3,8 +3,8 @@
 
 enum { WARMUP_SLOTS_A_CHANNEL = 200 };
 
-static int64_t warmup_slots(const Setup *setup) {
-    return (int64_t)WARMUP_SLOTS_A_CHANNEL * setup->band->channels;
+static int64_t warmup_slots(const Actor *actor) {
+    return (int64_t)WARMUP_SLOTS_A_CHANNEL * actor->setup->band->channels;
 }
 
 static void *create(Actor *actor) {
@@ -15,15 +15,15 @@ static void destroy(void *dodge) {
     dodge_destroy(dodge);
 }
 
-static int choose(void *dodge, Actor *actor, int64_t slot) {
+static Decision decide(void *dodge, Actor *actor, int64_t slot) {
     const NodeSetup *node = actor->setup->node;
     Shortlist shortlist = dodge_shortlist(dodge, slot, node->n_gains ? node->gains : NULL);
-    return (int)shortlist.channels[random_below(&actor->random, shortlist.count)];
+    return try_channel(shortlist.channels[random_below(&actor->random, shortlist.count)]);
 }
 
-static void learn(void *dodge, Actor *actor, unsigned channel, Outcome outcome) {
+static void learn(void *dodge, Actor *actor, Feedback feedback) {
     (void)actor;
-    dodge_learn(dodge, channel, outcome);
+    dodge_learn(dodge, feedback.channel, feedback.outcome);
 }
 
 static void hear_report(void *dodge, Actor *actor, const Verdicts *verdicts) {
@@ -31,4 +31,4 @@ static void hear_report(void *dodge, Actor *actor, const Verdicts *verdicts) {
     dodge_hear(dodge, verdicts);
 }
 
-const Policy dodge_policy = {"dodge", create, destroy, choose, learn, hear_report, warmup_slots};
+const Policy dodge_policy = {{"dodge"}, create, destroy, decide, learn, hear_report, warmup_slots};

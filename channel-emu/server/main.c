@@ -1,5 +1,0 @@
-#include "channel-emu/server/program.h"
-
-int main(int argc, char **argv) {
-    return channel_main(argc, argv);
-}

@@ -1,0 +1,28 @@
+#include "cli/launch/invitations.h"
+
+#include "cli/launch/children.h"
+#include "lib/core/shell.h"
+#include "lib/transport/keys.h"
+#include "lib/transport/program.h"
+
+#include <unistd.h>
+
+void print_invitations(const Scenario *scenario, const char *endpoint, const char *key_folder) {
+    // Nobody can connect to "any address", so name this host.
+    char host[256] = "";
+    bool any_address = strstr(endpoint, "//0.0.0.0:") || strstr(endpoint, "//[::]:");
+    gethostname(host, sizeof host - 1);
+    char *address = any_address ? text_format("tcp://%s%s", host, strrchr(endpoint, ':'))
+                                : text_format("%s", endpoint);
+    EACH (actor, scenario->actors) {
+        if (!actor->external)
+            continue;
+        char *program = sibling_program(role_program(actor->role));
+        char *key = key_path(key_folder, actor->name);
+        fprintf(stderr, "Waiting for %s. To join as it:\n  ", actor->name);
+        shell_print(stderr, (const char *[]){program, "--connect", address, "--key", key, NULL});
+        free(program);
+        free(key);
+    }
+    free(address);
+}

@@ -1,0 +1,6 @@
+// Prints, for each external actor, the command that joins as it.
+#pragma once
+
+#include "lib/scenario/scenario.h"
+
+void print_invitations(const Scenario *scenario, const char *endpoint, const char *key_folder);

@@ -1,0 +1,42 @@
+// What a policy, a strategy or a modem model says of itself to the scenario reader and the
+// emulator, which know none of them by name.
+#pragma once
+
+#include "lib/options/fields.h"
+#include "lib/phy/device.h"
+
+// The channels' true parameters, in its Setup.
+typedef enum {
+    PRIORS_NONE,
+    PRIORS_OWN,     // with its own sensing errors
+    PRIORS_VICTIMS, // a jammer's: with those of the node that it can hurt most
+} Priors;
+
+// Only `name` is required.
+typedef struct {
+    const char *name;
+    // Keys of its actor's entry, and the size of the struct that they are read into.
+    const Field *options;
+    size_t options_size;
+    // The one channel that its options keep it to, or UNSET.
+    int64_t (*home_channel)(const void *options);
+    // For the few options that have fields of their own in the Setup, for external actors.
+    void (*publish)(const void *options, Setup *setup, Arena *arena);
+    Priors priors;
+    const Device *device;
+    const char *why_it_pauses; // a jammer's that cannot be `continuous`
+    bool never_acts;
+} Kind;
+
+// Ends with NULL.
+typedef const Kind *const *Kinds;
+
+// NULL if there is none of that name.
+static inline const Kind *kind_find(Kinds kinds, const char *name) {
+    while (*kinds && strcmp((*kinds)->name, name) != 0)
+        kinds++;
+    return *kinds;
+}
+
+// A row of a table of Kinds, for a struct that begins with one.
+#define KIND_OF(behaviour) &(behaviour).kind,

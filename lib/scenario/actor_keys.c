@@ -1,0 +1,154 @@
+// The keys of each role. Those of its policies, strategies or models are in their own files.
+#include "lib/scenario/reading.h"
+
+#include "lib/phy/frame.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+static bool read_width(Reader *reader, const Field *field, Tree *value, void *target) {
+    (void)field;
+    return quantity_read_whole(value, UNIT_NONE, 1, reader->channels, target, reader->error);
+}
+
+static bool read_channel_or_each(Reader *reader, const Field *field, Tree *value, void *target) {
+    *(int64_t *)target = EACH_CHANNEL;
+    return (value->kind == TREE_TEXT && strcasecmp(value->text, "each") == 0) ||
+           read_channel(reader, field, value, target);
+}
+
+static bool is_port_number(const char *text) {
+    char *end;
+    long port = strtol(text, &end, 10);
+    return isdigit((unsigned char)*text) && !*end && port >= 1 && port <= 65535;
+}
+
+static bool is_host_and_port(const char *text) {
+    const char *colon = strrchr(text, ':');
+    return colon && colon > text && !strchr(text, '/') && is_port_number(colon + 1);
+}
+
+// It gives HOST:PORT, with loopback as the host unless one is named.
+static bool read_udp_address(Reader *reader, const Field *field, Tree *value, void *target) {
+    const char **address = target;
+    if (!read_text(reader, field, value, address))
+        return false;
+    if (is_port_number(*address))
+        *address = arena_format(reader->memory, "127.0.0.1:%s", *address);
+    return is_host_and_port(*address) ||
+           BLAME(value, reader->error, "`%.60s` is not PORT or HOST:PORT", *address);
+}
+
+static bool read_modem_port(Reader *reader, const Field *field, Tree *value, void *target) {
+    if (!read_text(reader, field, value, target))
+        return false;
+    const char *port = value->text;
+    return *port == '/' || (strncmp(port, "pty:", 4) == 0 && port[4]) ||
+           (strncmp(port, "tcp://", 6) == 0 && is_host_and_port(port + 6)) ||
+           BLAME(value, reader->error,
+                 "`%.60s` is not pty:PATH, tcp://HOST:PORT or a serial device's absolute path",
+                 port);
+}
+
+static const char *unless_it_travels(const void *actor) {
+    const ActorSpec *spec = actor;
+    return spec->waypoints.count && spec->speed_mps > 0
+               ? NULL
+               : "to move, an actor needs `waypoints` and a `speed` above 0";
+}
+
+static const char *unless_it_sends(const void *actor) {
+    return ((const ActorSpec *)actor)->node.send_to
+               ? NULL
+               : "a node with no `send_to` only receives and acknowledges";
+}
+
+// A policy that has a home channel listens on no other.
+static const char *unless_it_sends_or_tunes(const void *actor) {
+    return actor_home_channel(actor) != UNSET ? NULL : unless_it_sends(actor);
+}
+
+static const char *as_for_captures(const void *actor) {
+    (void)actor;
+    return "`save` changes no metric";
+}
+
+#define AT(member) MEMBER(ActorSpec, member)
+#define LEVEL(fallback)                                                                            \
+    {                                                                                              \
+        "level", read_number, AT(level_db), fallback, UNIT_SOURCE_LEVEL, 0, LEVEL_LIMIT_DB,        \
+            .scriptable = true                                                                     \
+    }
+
+static const Field common_fields[] = {
+    {"at", read_position, AT(at), .required = true, .scriptable = true},
+    {"waypoints", read_route, AT(waypoints), .why_unused = unless_it_travels, .scriptable = true},
+    {"speed", read_number, AT(speed_mps), NULL, UNIT_METRE_PER_SECOND, 0, 1000,
+     .why_unused = unless_it_travels, .scriptable = true},
+    {"active", read_flag, AT(active), .scriptable = true},
+    {"external", read_flag, AT(external)},
+    {0},
+};
+
+static const Field primary_fields[] = {
+    LEVEL("170 dB"),
+    {"channel", read_channel_or_each, AT(primary.channel), "each"},
+    {"busy_to_idle", read_per_channel, AT(primary.busy_to_idle), "0.2", UNIT_SHARE, 0, 1,
+     .scriptable = true},
+    {"idle_to_busy", read_per_channel, AT(primary.idle_to_busy), "0.1", UNIT_SHARE, 0, 1,
+     .scriptable = true},
+    {.continued = common_fields},
+};
+
+static const Field node_fields[] = {
+    LEVEL("170 dB"),
+    {"send_to", read_text, AT(node.send_to)},
+    {"policy", read_kind, AT(kind), "mab-aca", .why_unused = unless_it_sends_or_tunes},
+    {"payload", read_whole, AT(node.payload_bytes), "64 B", UNIT_BYTE, 1, PAYLOAD_LIMIT_BYTES,
+     .why_unused = unless_it_sends},
+    {"modulation", read_choice, AT(node.modulation), "qpsk", CHOICES("qpsk", "bpsk"),
+     .why_unused = unless_it_sends},
+    {"bit_rate", read_number, AT(node.bit_rate), NULL, UNIT_BIT_PER_SECOND, 1, 1e6,
+     .why_unused = unless_it_sends},
+    {"sensing", read_section, AT(sensing), .fields = sensing_fields, .why_unused = unless_it_sends},
+    {"udp_in", read_udp_address, AT(node.udp_in)},
+    {"udp_out", read_udp_address, AT(node.udp_out)},
+    {.continued = common_fields},
+};
+
+static const Field jammer_fields[] = {
+    LEVEL("170 dB"),
+    {"strategy", read_kind, AT(kind), "random", .scriptable = true},
+    {"waveform", read_choice, AT(jammer.waveform), "tone",
+     CHOICES([WAVEFORM__QPSK] = "", "", [WAVEFORM__TONE] = "tone", "noise", "chirp"),
+     .scriptable = true},
+    {"count", read_whole, AT(jammer.count), "1", UNIT_NONE, 0, ACTOR_LIMIT},
+    {"width", read_width, AT(jammer.width), "1", .scriptable = true},
+    {"continuous", read_flag, AT(jammer.continuous), .scriptable = true},
+    {"duty_cycle", read_number, AT(jammer.duty_cycle), "1", UNIT_SHARE, 0, 1, .scriptable = true},
+    {"energy", read_number, AT(jammer.energy_j), NULL, UNIT_JOULE, 1e-9, 1e15},
+    {"sensing", read_section, AT(sensing), .fields = sensing_fields},
+    {.continued = common_fields},
+};
+
+static const Field sniffer_fields[] = {
+    {"keep", read_number, AT(sniffer.keep), "1", UNIT_SHARE, 0.1, 1},
+    {"model", read_text, AT(sniffer.model), "default"},
+    {"reports_to", read_names, AT(sniffer.reports_to)},
+    {"save", read_flag, AT(sniffer.save), .why_unused = as_for_captures},
+    {.continued = common_fields},
+};
+
+static const Field modem_fields[] = {
+    LEVEL("168 dB"),
+    {"model", read_kind, AT(kind), "nm3"},
+    {"address", read_whole, AT(modem.address), NULL, UNIT_NONE, 0, 255},
+    {"port", read_modem_port, AT(modem.port)},
+    {.continued = common_fields},
+};
+
+const Field *actor_fields(Role role) {
+    static const Field *const tables[] = {primary_fields, node_fields, jammer_fields,
+                                          sniffer_fields, modem_fields};
+    return tables[role];
+}

@@ -1,0 +1,26 @@
+// All that a scenario can name, and the reader does not know: the roles' kinds, the detector's
+// models, and the timing that the nodes' MAC needs.
+#pragma once
+
+#include "lib/actor/kind.h"
+
+enum { ROLE_COUNT = ROLE__MODEM + 1 };
+
+struct Scenario;
+
+typedef struct {
+    Kinds kinds[ROLE_COUNT]; // NULL for a role that has none
+    // With no `text`, `name` is a shipped model's.
+    bool (*check_model)(const char *name, const char *text, size_t size, Error *error);
+    size_t model_limit_bytes;
+    // Fills in what is DERIVED in the scenario's timing, and checks the rest.
+    bool (*derive_timing)(struct Scenario *scenario, Error *error);
+} Catalogue;
+
+// That of the modem model whose packets have the waveform, or NULL.
+static inline const Mode *catalogue_mode(const Catalogue *catalogue, Waveform waveform) {
+    for (Kinds kind = catalogue->kinds[ROLE__MODEM]; *kind; kind++)
+        if ((*kind)->device->mode->waveform == waveform)
+            return (*kind)->device->mode;
+    return NULL;
+}

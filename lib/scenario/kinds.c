@@ -1,0 +1,74 @@
+// An actor's policy, strategy or model, and the options of all those that its role has. They are
+// all accepted whichever is chosen, so that a sweep or a script can change the choice.
+#include "lib/scenario/reading.h"
+
+static size_t count_kinds(Kinds kinds) {
+    size_t count = 0;
+    while (kinds && kinds[count])
+        count++;
+    return count;
+}
+
+bool read_kind(Reader *reader, const Field *field, Tree *value, void *target) {
+    ActorSpec *actor = (ActorSpec *)((char *)target - field->member.offset);
+    Kinds kinds = scenario_of(reader)->catalogue->kinds[actor->role];
+    const char **names = ARENA_ARRAY(reader->memory, const char *, count_kinds(kinds) + 1);
+    for (size_t i = 0; kinds[i]; i++)
+        names[i] = kinds[i]->name;
+    if (!read_choice(reader, &(Field){.choices = names}, value, &actor->kind_index))
+        return false;
+    actor->kind = kinds[actor->kind_index];
+    actor->device = actor->kind->device ?: role_device(actor->role);
+    return true;
+}
+
+FieldTables kinds_tables(Reader *reader, Role role, const Field *common) {
+    Kinds kinds = scenario_of(reader)->catalogue->kinds[role];
+    FieldTables tables = {ARENA_ARRAY(reader->memory, const Field *, 1 + count_kinds(kinds))};
+    tables.items[tables.count++] = common;
+    for (size_t i = 0; i < count_kinds(kinds); i++)
+        if (kinds[i]->options)
+            tables.items[tables.count++] = kinds[i]->options;
+    return tables;
+}
+
+bool kinds_read_options(Reader *reader, Tree *entry, ActorSpec *actor) {
+    Kinds kinds = scenario_of(reader)->catalogue->kinds[actor->role];
+    size_t count = count_kinds(kinds);
+    actor->options = ARENA_ARRAY(reader->memory, void *, count);
+    for (size_t i = 0; i < count; i++) {
+        if (!kinds[i]->options)
+            continue;
+        actor->options[i] = arena_allocate(reader->memory, kinds[i]->options_size);
+        if (!fields_take(reader, kinds[i]->options, entry, actor->options[i]))
+            return false;
+    }
+    return true;
+}
+
+static void *copy(Reader *reader, const void *bytes, size_t size) {
+    return memcpy(arena_allocate(reader->memory, size), bytes, size);
+}
+
+// The actor's earlier specs share its options, so it gets copies to change.
+bool kinds_change_option(Reader *reader, const char *key, Tree *value, ActorSpec *actor) {
+    Kinds kinds = scenario_of(reader)->catalogue->kinds[actor->role];
+    size_t count = count_kinds(kinds);
+    actor->options = copy(reader, actor->options, count * sizeof *actor->options);
+    for (size_t i = 0; i < count; i++) {
+        const Field *field = kinds[i]->options ? fields_get(kinds[i]->options, key) : NULL;
+        if (!field)
+            continue;
+        actor->options[i] = copy(reader, actor->options[i], kinds[i]->options_size);
+        if (!field_change(reader, field, value, actor->options[i]))
+            return false;
+    }
+    return true;
+}
+
+bool kind_check(Reader *reader, const ActorSpec *actor, const Tree *place) {
+    bool cannot =
+        actor->role == ROLE__JAMMER && actor->jammer.continuous && actor->kind->why_it_pauses;
+    return !cannot || BLAME(place, reader->error, "`%s` cannot be `continuous`: %s",
+                            actor->kind->name, actor->kind->why_it_pauses);
+}

@@ -1,0 +1,28 @@
+#include "modem/modem.h"
+
+#define MODELS(ROW) ROW(nm3_model)
+
+#define DECLARE(model) extern const ModemModel model;
+MODELS(DECLARE)
+
+const Kind *const modem_models[] = {MODELS(KIND_OF) NULL};
+
+static void *create(Actor *actor, Error *error) {
+    const ModemModel *model =
+        (const ModemModel *)actor_take_kind(actor, modem_models, actor->setup->modem->model, error);
+    void *state = model ? model->behaviour->create(actor, error) : NULL;
+    return state ? duplicate(&(Modem){model, state}, sizeof(Modem)) : NULL;
+}
+
+static bool wake(void *state, const Wake *wake, Error *error) {
+    Modem *modem = state;
+    return modem->model->behaviour->wake(modem->state, wake, error);
+}
+
+static void destroy(void *state) {
+    Modem *modem = state;
+    modem->model->behaviour->destroy(modem->state);
+    free(modem);
+}
+
+const Behaviour modem_behaviour = {ROLE__MODEM, create, wake, destroy};

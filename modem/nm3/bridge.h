@@ -1,6 +1,0 @@
-// Carries bytes between a virtual modem and its port.
-#pragma once
-
-#include "lib/transport/program.h"
-
-extern const Host nm3_bridge;

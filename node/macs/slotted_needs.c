@@ -1,0 +1,131 @@
+#include "node/macs/slotted_needs.h"
+
+#include "lib/phy/frame.h"
+#include "lib/phy/grid.h"
+
+typedef struct {
+    const Scenario *scenario;
+    const Reach *reach;
+    bool *linked; // for each actor: it is at one end of a link that can work
+    SlotNeeds needs;
+} Survey;
+
+static bool sends(const ActorSpec *actor) {
+    return actor->role == ROLE__NODE && actor->node.peer != NO_PEER;
+}
+
+static int64_t airtime_ns(const ActorSpec *sender) {
+    return frame_airtime_ns(sender->node.payload_bytes, sender->node.bit_rate);
+}
+
+// A modem locks on a frame from 0 dB of Eb/N0.
+static double locking_snr(const Scenario *scenario, double bit_rate) {
+    return bit_rate / scenario->band.channel_hz;
+}
+
+static void need_traffic(Survey *survey, int64_t least_ns, int64_t ns) {
+    survey->needs.least_traffic_ns = later(survey->needs.least_traffic_ns, least_ns);
+    survey->needs.traffic_ns = later(survey->needs.traffic_ns, ns);
+}
+
+static void add_inflow(Inflow *inflow, const ActorSpec *sender, Delays delays) {
+    const NodeSpec *node = &sender->node;
+    int64_t shortest_ns = node->udp_in ? frame_airtime_ns(0, node->bit_rate) : airtime_ns(sender);
+    if (!inflow->senders)
+        *inflow =
+            (Inflow){.first_end_ns = NEVER_NS, .shortest_ns = NEVER_NS, .least_bit_rate = INFINITY};
+    inflow->senders++;
+    inflow->first_end_ns = earlier(inflow->first_end_ns, delays.least_ns + shortest_ns);
+    inflow->shortest_ns = earlier(inflow->shortest_ns, shortest_ns);
+    inflow->last_end_ns = later(inflow->last_end_ns, delays.most_ns + airtime_ns(sender));
+    inflow->least_bit_rate = fmin(inflow->least_bit_rate, node->bit_rate);
+    inflow->delay_ns = later(inflow->delay_ns, delays.most_ns);
+}
+
+static void add_link(Survey *survey, unsigned from, unsigned to) {
+    const ActorSpec *sender = &survey->scenario->actors.items[from];
+    Delays delays =
+        reach_delays(survey->reach, from, to, locking_snr(survey->scenario, sender->node.bit_rate));
+    if (!delays.heard)
+        return;
+    survey->linked[from] = survey->linked[to] = true;
+    need_traffic(survey, airtime_ns(sender) + delays.most_ns, airtime_ns(sender) + delays.most_ns);
+    if (sender->node.peer != EVERY_NODE)
+        add_inflow(&survey->needs.inflows[to], sender, delays);
+}
+
+static void add_broadcast(Survey *survey, unsigned from) {
+    const ActorSpec *actors = survey->scenario->actors.items;
+    int64_t frame_ns = airtime_ns(&actors[from]);
+    for (unsigned to = 0; to < survey->scenario->actors.count; to++) {
+        if (to == from || actors[to].role != ROLE__NODE)
+            continue;
+        if (!survey->linked[from] || !survey->linked[to] ||
+            frame_ns + reach_bound_ns(survey->reach, from, to) > survey->needs.least_traffic_ns)
+            add_link(survey, from, to);
+    }
+}
+
+// A receiver decodes frames on all channels at once, and on each one after another if they come
+// from different ranges. It acknowledges them in turn.
+static void add_acks(Survey *survey, const Inflow *inflow) {
+    int64_t a_channel = 1 + (inflow->last_end_ns - inflow->first_end_ns) / inflow->shortest_ns;
+    int64_t acks = earlier(inflow->senders, a_channel * survey->scenario->band.channels);
+    int64_t rest_ns = inflow->last_end_ns + TURNAROUND_NS + inflow->delay_ns;
+    int64_t ack_ns = frame_airtime_ns(0, inflow->least_bit_rate);
+    need_traffic(survey, rest_ns + ack_ns, rest_ns + acks * ack_ns);
+}
+
+// A sender whose own link never works still minds a primary that it would disturb.
+static bool minds(const Survey *survey, unsigned listener, unsigned source) {
+    const ActorSpec *actors = survey->scenario->actors.items;
+    return survey->linked[listener] ||
+           (sends(&actors[listener]) && actors[source].role == ROLE__PRIMARY &&
+            reach_delays(survey->reach, listener, source, 1).heard);
+}
+
+static void add_sounds_of(Survey *survey, unsigned from) {
+    const Scenario *scenario = survey->scenario;
+    const ActorSpec *source = &scenario->actors.items[from];
+    SlotNeeds *needs = &survey->needs;
+    bool is_primary = source->role == ROLE__PRIMARY;
+    double bit_rate =
+        fmin(sends(source) ? source->node.bit_rate : INFINITY,
+             needs->inflows[from].senders ? needs->inflows[from].least_bit_rate : INFINITY);
+    bool counted = is_primary ? needs->hears_primaries : survey->linked[from];
+    for (unsigned to = 0; to < scenario->actors.count; to++) {
+        const ActorSpec *listener = &scenario->actors.items[to];
+        if (to == from || listener->role != ROLE__NODE ||
+            (counted && reach_bound_ns(survey->reach, from, to) <= needs->guard_ns) ||
+            !minds(survey, to, from))
+            continue;
+        double snr = fmin(faintest_sensed_snr(scenario, listener), locking_snr(scenario, bit_rate));
+        Delays delays = reach_delays(survey->reach, from, to, snr);
+        counted |= delays.heard;
+        needs->guard_ns = later(needs->guard_ns, delays.most_ns);
+    }
+    needs->hears_primaries |= counted && is_primary;
+    if (counted && sends(source))
+        need_traffic(survey, airtime_ns(source), airtime_ns(source));
+}
+
+SlotNeeds slot_needs(const Scenario *scenario, const Reach *reach) {
+    const ActorSpec *actors = scenario->actors.items;
+    unsigned count = scenario->actors.count;
+    Survey survey = {scenario, reach, NEW_ARRAY(bool, count),
+                     .needs.inflows = NEW_ARRAY(Inflow, count)};
+    for (unsigned i = 0; i < count; i++) {
+        if (sends(&actors[i]) && actors[i].node.peer == EVERY_NODE)
+            add_broadcast(&survey, i);
+        else if (sends(&actors[i]))
+            add_link(&survey, i, actors[i].node.peer);
+    }
+    for (unsigned i = 0; i < count; i++) {
+        if (survey.needs.inflows[i].senders)
+            add_acks(&survey, &survey.needs.inflows[i]);
+        if (actors[i].role == ROLE__PRIMARY || sends(&actors[i]) || survey.needs.inflows[i].senders)
+            add_sounds_of(&survey, i);
+    }
+    free(survey.linked);
+    return survey.needs;
+}

@@ -1,0 +1,42 @@
+// Datagrams over frames: a bounded queue that is split into payloads, and their rejoining at the
+// other end. The link repeats each part until it is acknowledged, so parts arrive in order.
+#pragma once
+
+#include "node/traffic.h"
+
+enum { DATAGRAM_LIMIT_BYTES = 65527, DATAGRAM_QUEUE_LIMIT_BYTES = 1 << 20 };
+
+typedef struct Datagram {
+    struct Datagram *next;
+    size_t size;
+    uint8_t bytes[];
+} Datagram;
+
+typedef struct {
+    Datagram *first, *last;
+} DatagramQueue;
+
+// Starts zeroed.
+typedef struct {
+    DatagramQueue outgoing, arrived;
+    size_t queued_bytes, sent_bytes; // in all of `outgoing`; acknowledged, of its first
+    LIST(struct Rejoiner) rejoiners; // one for each sender
+    DatagramCounts counts;
+} Datagrams;
+
+void datagrams_release(Datagrams *datagrams);
+
+// Queues a copy to send or, if the queue is full, counts an overflow.
+void datagrams_offer(Datagrams *datagrams, const uint8_t *bytes, size_t size);
+
+// The next part to send, the same until it is acknowledged. False if the queue is empty.
+bool datagrams_next_part(const Datagrams *datagrams, size_t most_bytes, Payload *part);
+void datagrams_part_acked(Datagrams *datagrams, size_t size);
+
+// Takes in a part that has arrived. A repeat is dropped.
+void datagrams_receive(Datagrams *datagrams, const FrameHeader *header, const uint8_t *bytes,
+                       size_t size);
+
+// The oldest whole datagram that has arrived, or NULL. The caller frees it, and corrects the
+// counts if it cannot deliver it.
+Datagram *datagrams_take(Datagrams *datagrams);

@@ -1,0 +1,21 @@
+#include "sim/catalogue.h"
+
+#include "jammer/jammer.h"
+#include "lib/detection/detector.h"
+#include "modem/modem.h"
+#include "node/macs/slotted_timing.h"
+#include "node/node.h"
+
+static bool check_model(const char *name, const char *text, size_t size, Error *error) {
+    Model *model = text ? model_parse(text, size, error) : model_shipped(name, error);
+    bool usable = model != NULL;
+    model_destroy(model);
+    return usable;
+}
+
+const Catalogue catalogue = {
+    {[ROLE__NODE] = policies, [ROLE__JAMMER] = strategies, [ROLE__MODEM] = modem_models},
+    check_model,
+    MODEL_FILE_LIMIT,
+    slotted_derive_timing,
+};
