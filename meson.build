@@ -38,6 +38,14 @@ programs = [
 ]
 subdir('packaging')
 
+# Any change to a source or a header relinks a program, and so repeats this check.
+custom_target('includes',
+  input: ['tools/check_includes.py', programs],
+  output: 'includes-checked',
+  command: [find_program('python3'), '@INPUT0@', meson.current_source_dir(), '@OUTPUT@'],
+  build_by_default: true,
+)
+
 if get_option('tests')
   subdir('tests')
 endif

@@ -36,6 +36,9 @@ Emulator *emulator_create(const Scenario *scenario, bool real_time) {
         if (spec->device->samples)
             *APPEND(emulator->sniffers) = i;
     }
+    emulator_observe(emulator, scoreboard_observer(&emulator->board));
+    emulator_observe(emulator, digest_observer(emulator->digest));
+    NOTIFY(emulator, sea, &scenario->sea);
     EACH (station, emulator->stations)
         briefing_update(emulator, station);
     set_timer(emulator, emulator->stations.items, SLOT, 0);

@@ -2,29 +2,11 @@
 // drives it advances it, carries each Wake to its actor, and brings the Plan back.
 #pragma once
 
-#include "channel-emu/medium/flight.h"
+#include "channel-emu/medium/events.h"
 
 #include <jansson.h>
 
 typedef struct Emulator Emulator;
-
-// A sniffer's window: all its samples, not only those that the sniffer kept.
-typedef struct {
-    unsigned sniffer;
-    int64_t slot;
-    const float *samples;
-    size_t length;
-    const Verdict *truth; // one for each channel
-} SnifferWindow;
-
-// For whoever keeps records. Any callback may be NULL, and what it is given is only borrowed.
-typedef struct {
-    void *context;
-    void (*sound)(void *context, const Transmission *transmission); // all that is not a frame
-    void (*flight)(void *context, const Flight *flight);            // in the order of sending
-    void (*window)(void *context, const SnifferWindow *window);
-    void (*verdicts)(void *context, const Verdicts *verdicts, const Verdict *truth);
-} Observer;
 
 typedef SLICE(const unsigned) ActorIndices;
 

@@ -8,8 +8,6 @@ static void land(Emulator *emulator, Flight *flight) {
         (reception->fate == FATE_DELIVERED || reception->fate == FATE_UNFINISHED) &&
         reception->end_ns > slot_start_ns(&emulator->scenario->timing, flight->slot + 1))
         reception->fate = FATE_LATE;
-    scoreboard_add_flight(&emulator->board, flight);
-    digest_flight(emulator->digest, flight);
     NOTIFY(emulator, flight, flight);
     free(flight);
 }
@@ -62,7 +60,7 @@ static const Step *take_step(Emulator *emulator) {
         return NULL;
     const Step *step = &scenario->script.items[emulator->next_step++];
     if (!seas_are_equal(geometry_sea(emulator->geometry), &step->sea))
-        digest_sea(emulator->digest, &step->sea);
+        NOTIFY(emulator, sea, &step->sea);
     EACH (change, step->changes) {
         Station *station = &emulator->stations.items[change->actor];
         station->needs_setup |= change->spec.active && !station->spec.active;

@@ -30,10 +30,12 @@ static Flight *prepare_flight(const Emulator *emulator, const Transmission *tran
     const Mode *mode = is_psk(transmission->waveform)
                            ? NULL
                            : catalogue_mode(emulator->scenario->catalogue, transmission->waveform);
-    if (mode)
+    if (mode) {
         flight->bit_rate = mode->bit_rate;
-    else
+        flight->label = mode->peek(data.data, data.len);
+    } else {
         flight->has_header = frame_peek(data.data, data.len, &flight->header);
+    }
     unsigned destination = flight->header.destination;
     if (flight->has_header && destination < emulator->stations.count &&
         emulator->stations.items[destination].spec.role == ROLE__NODE)
@@ -66,7 +68,7 @@ static void note_reading(const Emulator *emulator, Station *station, Span span, 
 
 static bool is_in_time(Emulator *emulator, const Station *station, int64_t acts_ns) {
     if (acts_ns < emulator->now_ns)
-        score(&emulator->board, emulator->slot, station->index, LATE_COMMANDS, 1);
+        tally(emulator, emulator->slot, station->index, LATE_COMMANDS, 1);
     return acts_ns >= emulator->now_ns;
 }
 
@@ -106,8 +108,7 @@ void transceiver_fall_silent(Emulator *emulator, Station *station) {
         return;
     station->sending.end_ns = unsent.start_ns = emulator->now_ns;
     water_silence(emulator->water, station->index, emulator->now_ns);
-    if (unsent.role == ROLE__PRIMARY || unsent.role == ROLE__JAMMER)
-        scoreboard_take_back(&emulator->board, &unsent);
+    NOTIFY(emulator, cut_short, &unsent);
 }
 
 void transceiver_sense(Emulator *emulator, Station *station) {
@@ -156,43 +157,41 @@ static void launch(Emulator *emulator, Station *station, Flight *flight) {
 
 // It takes the flight over, if there is one.
 static void radiate(Emulator *emulator, Station *station, const Transmission *transmission,
-                    Flight *flight) {
+                    unsigned parts, Flight *flight) {
     water_add(emulator->water, transmission);
-    digest_transmission(emulator->digest, transmission,
-                        geometry_position(emulator->geometry, station->index));
+    NOTIFY(emulator, onset,
+           &(Onset){transmission, emulator->slot,
+                    geometry_position(emulator->geometry, station->index), parts});
     if (transmission->role == ROLE__JAMMER)
         EACH (sniffer, emulator->sniffers)
             bursts_add(emulator, &emulator->stations.items[*sniffer], transmission);
     if (flight)
         launch(emulator, station, flight);
-    else
-        NOTIFY(emulator, sound, transmission);
 }
 
 static void radiate_per_channel(Emulator *emulator, Station *station, const TransmitOrder *order) {
     const Band *band = &emulator->scenario->band;
     const Transmission *whole = &order->transmission;
-    Transmission sent = *whole;
+    Span spans[CHANNEL_LIMIT];
     unsigned parts = 0;
-    sent.power = 0;
     for (unsigned k = 0; k < band->channels; k++) {
+        spans[parts] = span_common(whole->span, channel_span(band, k));
+        parts += span_width(spans[parts]) > EDGE_HZ &&
+                 (!order->if_idle || station->channels_read_idle[k]);
+    }
+    double power = 0;
+    for (unsigned i = 0; i < parts; i++) {
         Transmission part = *whole;
-        part.span = span_common(whole->span, channel_span(band, k));
-        if (span_width(part.span) <= EDGE_HZ || (order->if_idle && !station->channels_read_idle[k]))
-            continue;
+        part.span = spans[i];
         part.power *= span_width(part.span) / span_width(whole->span);
-        Flight *flight =
+        Flight *copy =
             order->flight
                 ? prepare_flight(emulator, &part,
                                  (ProtobufCBinaryData){order->flight->size, order->flight->data})
                 : NULL;
-        radiate(emulator, station, &part, flight);
-        sent.power += part.power;
-        parts++;
-    }
-    if (parts) {
-        station->sending = sent;
-        scoreboard_add_emission(&emulator->board, emulator->slot, &sent, parts);
+        radiate(emulator, station, &part, parts, copy);
+        station->sending = *whole;
+        station->sending.power = power += part.power;
     }
 }
 
@@ -211,7 +210,5 @@ void transceiver_transmit(Emulator *emulator, Station *station) {
         receiver_interrupt(emulator, station, FATE_HALF_DUPLEX);
     }
     station->sending = *transmission;
-    if (transmission->role == ROLE__PRIMARY || transmission->role == ROLE__JAMMER)
-        scoreboard_add_emission(&emulator->board, emulator->slot, transmission, 1);
-    radiate(emulator, station, transmission, order->flight);
+    radiate(emulator, station, transmission, 1, order->flight);
 }

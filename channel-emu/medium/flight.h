@@ -36,6 +36,7 @@ typedef struct {
     double capacity_share; // an Ack's: its channel's capacity over the best one's
     bool has_header;
     FrameHeader header;
+    PacketLabel label;   // a modem's packet has this instead
     int addressee;       // an actor, or NOBODY if it is for all who can decode it
     Reception reception; // at the addressee; without one, at whoever heard it best
     unsigned decoders;   // how many of those that it was for

@@ -51,7 +51,6 @@ Digest *digest_create(const Scenario *scenario) {
     for (size_t i = 0; i < scenario->actors.count; i++)
         for (const char *letter = scenario->actors.items[i].name; *letter; letter++)
             digest->names[i] = fold(digest->names[i], (uint8_t)*letter);
-    digest_sea(digest, &scenario->sea);
     return digest;
 }
 
@@ -59,12 +58,16 @@ void digest_destroy(Digest *digest) {
     free(digest);
 }
 
-void digest_sea(Digest *digest, const Sea *sea) {
+static void add_sea(void *context, const Sea *sea) {
+    Digest *digest = context;
     double numbers[] = {sea->sound_speed_mps, sea->spreading, sea->wind_mps, sea->shipping};
     add(&digest->sounds, fold_numbers(0, numbers, COUNT(numbers)));
 }
 
-void digest_transmission(Digest *digest, const Transmission *transmission, Position from) {
+static void add_onset(void *context, const Onset *onset) {
+    Digest *digest = context;
+    const Transmission *transmission = onset->transmission;
+    Position from = onset->origin;
     double numbers[] = {transmission->span.low_hz,
                         transmission->span.high_hz,
                         transmission->power,
@@ -76,13 +79,18 @@ void digest_transmission(Digest *digest, const Transmission *transmission, Posit
     add(&digest->sounds, fold_numbers(word, numbers, COUNT(numbers)));
 }
 
-void digest_flight(Digest *digest, const Flight *flight) {
+static void add_flight(void *context, const Flight *flight) {
+    Digest *digest = context;
     if (flight->addressee == NOBODY)
         return;
     const Reception *reception = &flight->reception;
     uint64_t word =
         fold(fold(digest->names[flight->addressee], reception->fate), reception->end_ns);
     add(&digest->fates, fold_numbers(word, &reception->snr, 1));
+}
+
+Observer digest_observer(Digest *digest) {
+    return (Observer){digest, add_onset, .flight = add_flight, .sea = add_sea};
 }
 
 void digest_text(const Digest *digest, char text[DIGEST_TEXT_BYTES]) {

@@ -2,7 +2,7 @@
 // nothing of who merely listened.
 #pragma once
 
-#include "channel-emu/medium/flight.h"
+#include "channel-emu/medium/events.h"
 
 typedef struct Digest Digest;
 
@@ -11,9 +11,7 @@ enum { DIGEST_TEXT_BYTES = 33 };
 Digest *digest_create(const Scenario *scenario);
 void digest_destroy(Digest *digest);
 
-void digest_sea(Digest *digest, const Sea *sea);
-void digest_transmission(Digest *digest, const Transmission *transmission, Position from);
-void digest_flight(Digest *digest, const Flight *flight);
+Observer digest_observer(Digest *digest);
 
 // Of all so far, in hexadecimal.
 void digest_text(const Digest *digest, char text[DIGEST_TEXT_BYTES]);

@@ -2,11 +2,92 @@
 
 #include "lib/core/clock.h"
 
+// What follows from an entry's counts, numbered on from them.
+enum {
+    SLOTS = FIXED_CHANNEL_ACKS,
+    SLOTS_FOR_ACKS, // none, for a broadcast
+    SECONDS,
+    ACTOR_SECONDS,
+    FRAMES_OFF_PRIMARY,
+    ACKS_LOST,
+    REGRET,
+    HAS_REGRET,
+    ZERO,
+    ONE,
+    TERM_COUNT,
+    COUNTED, // in place of a divisor: the metric is a whole number
+};
+
 typedef struct {
-    const double *counts; // of one entry: of all its actors together
-    double slots, seconds;
-    unsigned actors;
-} Totals;
+    unsigned roles;
+    const char *name;
+    unsigned term, divisor;
+    const char *within; // the object that holds it, if any
+} Metric;
+
+enum {
+    PRIMARIES = 1 << ROLE__PRIMARY,
+    NODES = 1 << ROLE__NODE,
+    JAMMERS = 1 << ROLE__JAMMER,
+    SNIFFERS = 1 << ROLE__SNIFFER,
+    MODEMS = 1 << ROLE__MODEM,
+    ALL = ~0,
+};
+
+#define LOST(name, fate)                                                                           \
+    { NODES | MODEMS, name, FRAMES_BY_FATE + (fate), COUNTED, "lost" }
+#define LOST_ACKS(name, fate)                                                                      \
+    { NODES, name, ACKS_LOST_BY_FATE + (fate), COUNTED, "lost_acks" }
+
+static const Metric table[] = {
+    {PRIMARIES, "occupancy", EMITTING_S, ACTOR_SECONDS},
+
+    {NODES, "throughput", ACKS, SLOTS_FOR_ACKS},
+    {NODES, "jam_probability", JAMMED_OFF_PRIMARY, FRAMES_OFF_PRIMARY},
+    {NODES, "collision_rate", FRAMES_ON_PRIMARY, SLOTS},
+    {NODES, "capacity_share", ACKS_BY_CAPACITY, SLOTS_FOR_ACKS},
+    {NODES, "goodput_bps", PAYLOAD_BITS, SECONDS},
+    {NODES, "latency_s", PAYLOAD_LATENCY_S, PAYLOADS},
+    {NODES, "message_slots", MESSAGE_SLOTS, MESSAGES},
+    {NODES, "regret", REGRET, HAS_REGRET},
+    {NODES, "acked", ACKS, COUNTED},
+    {NODES | MODEMS, "sent", FRAMES_SENT, COUNTED},
+    {NODES | MODEMS, "delivered", FRAMES_BY_FATE + FATE_DELIVERED, COUNTED},
+    {NODES | MODEMS, "received", FRAMES_RECEIVED, COUNTED},
+    LOST("jammer", FATE_JAMMER),
+    LOST("primary", FATE_PRIMARY),
+    LOST("collision", FATE_COLLISION),
+    LOST("noise", FATE_NOISE),
+    LOST("half_duplex", FATE_HALF_DUPLEX),
+    LOST("not_listening", FATE_NOT_LISTENING),
+    LOST("unfinished", FATE_UNFINISHED),
+    {NODES, "ack", ACKS_LOST, COUNTED, "lost"},
+    LOST_ACKS("jammer", FATE_JAMMER),
+    LOST_ACKS("primary", FATE_PRIMARY),
+    LOST_ACKS("collision", FATE_COLLISION),
+    LOST_ACKS("noise", FATE_NOISE),
+    LOST_ACKS("half_duplex", FATE_HALF_DUPLEX),
+    LOST_ACKS("not_listening", FATE_NOT_LISTENING),
+    LOST_ACKS("late", FATE_LATE),
+    {NODES, "forgeries_heard", FORGERIES_HEARD, COUNTED},
+    {NODES, "forgeries_accepted", FORGERIES_ACCEPTED, COUNTED},
+
+    {JAMMERS, "emissions", EMISSIONS, COUNTED},
+    {JAMMERS, "airtime_share", EMITTING_S, ACTOR_SECONDS},
+    {JAMMERS, "energy_j", ENERGY_J, ONE},
+    {JAMMERS, "frames_destroyed", FRAMES_DESTROYED, COUNTED},
+    {JAMMERS, "energy_per_frame_j", ENERGY_J, FRAMES_DESTROYED},
+
+    {SNIFFERS, "detection_rate", DETECTIONS, JAMMED_WINDOWS},
+    {SNIFFERS, "false_alarm_rate", FALSE_ALARMS, OTHER_WINDOWS},
+    {SNIFFERS, "jammed_windows", JAMMED_WINDOWS, COUNTED},
+    {SNIFFERS, "other_windows", OTHER_WINDOWS, COUNTED},
+    {SNIFFERS, "bursts", BURSTS, COUNTED},
+    {SNIFFERS, "bursts_caught", BURSTS_CAUGHT, COUNTED},
+
+    {ALL, "late", LATE_COMMANDS, COUNTED},
+    {ALL, "absent_slots", ZERO, COUNTED}, // the summary adds them
+};
 
 json_t *number_or_null(double value) {
     char digits[32];
@@ -14,93 +95,56 @@ json_t *number_or_null(double value) {
     return isfinite(value) ? json_real(strtod(digits, NULL)) : json_null();
 }
 
-static void put_ratio(json_t *object, const char *key, double part, double whole) {
-    json_object_set_new(object, key, whole > 0 ? number_or_null(part / whole) : json_null());
+// Adds up the counts of an entry's actors, which begin at `first`, and gives how many there are.
+static unsigned sum_counts(const Scenario *scenario, const Tally *tally, unsigned first,
+                           double *terms) {
+    unsigned actors = 0;
+    for (unsigned i = first;
+         i < scenario->actors.count && scenario->actors.items[i].first_of_entry == first;
+         i++, actors++)
+        for (unsigned counter = 0; counter < FIXED_CHANNEL_ACKS; counter++)
+            terms[counter] += tally->counts[i * tally->counters + counter];
+    return actors;
 }
 
-static void put_count(json_t *object, const char *key, double count) {
-    json_object_set_new(object, key, json_integer((json_int_t)count));
-}
-
-static json_t *put_traffic(json_t *object, const double *counts) {
-    put_count(object, "sent", counts[FRAMES_SENT]);
-    put_count(object, "delivered", counts[FRAMES_BY_FATE + FATE_DELIVERED]);
-    put_count(object, "received", counts[FRAMES_RECEIVED]);
-    json_t *lost = json_object();
-    for (Fate fate = FATE_DELIVERED + 1; fate <= FATE_UNFINISHED; fate++)
-        put_count(lost, fate_name(fate), counts[FRAMES_BY_FATE + fate]);
-    json_object_set_new(object, "lost", lost);
-    return lost;
-}
-
-// Gives their total.
-static double put_lost_acks(json_t *node, const double *counts) {
-    json_t *lost = json_object();
-    double total = 0;
-    for (Fate fate = FATE_DELIVERED + 1; fate < FATE_COUNT; fate++) {
-        total += counts[ACKS_LOST_BY_FATE + fate];
-        if (fate != FATE_UNFINISHED)
-            put_count(lost, fate_name(fate), counts[ACKS_LOST_BY_FATE + fate]);
-    }
-    json_object_set_new(node, "lost_acks", lost);
-    return total;
-}
-
-static void put_node(json_t *node, const Totals *totals, unsigned channels, const NodeSpec *spec) {
-    const double *counts = totals->counts;
-    double slots_for_acks = spec->peer == EVERY_NODE ? 0 : totals->slots;
-    put_ratio(node, "throughput", counts[ACKS], slots_for_acks);
-    put_ratio(node, "jam_probability", counts[JAMMED_OFF_PRIMARY],
-              counts[FRAMES_SENT] - counts[FRAMES_ON_PRIMARY]);
-    put_ratio(node, "collision_rate", counts[FRAMES_ON_PRIMARY], totals->slots);
-    put_ratio(node, "capacity_share", counts[ACKS_BY_CAPACITY], slots_for_acks);
-    put_ratio(node, "goodput_bps", counts[PAYLOAD_BITS], totals->seconds);
-    put_ratio(node, "latency_s", counts[PAYLOAD_LATENCY_S], counts[PAYLOADS]);
-    put_ratio(node, "message_slots", counts[MESSAGE_SLOTS], counts[MESSAGES]);
+static void find_terms(const Scenario *scenario, const Tally *tally, unsigned first, double slots,
+                       double *terms) {
+    const ActorSpec *spec = &scenario->actors.items[first];
+    bool is_node = spec->role == ROLE__NODE;
+    unsigned actors = sum_counts(scenario, tally, first, terms);
+    terms[SLOTS] = slots;
+    terms[SLOTS_FOR_ACKS] = is_node && spec->node.peer == EVERY_NODE ? 0 : slots;
+    terms[SECONDS] = slots * to_seconds(scenario->timing.slot_ns);
+    terms[ACTOR_SECONDS] = terms[SECONDS] * actors;
+    terms[FRAMES_OFF_PRIMARY] = terms[FRAMES_SENT] - terms[FRAMES_ON_PRIMARY];
+    for (Fate fate = 0; fate < FATE_COUNT; fate++)
+        terms[ACKS_LOST] += terms[ACKS_LOST_BY_FATE + fate];
     double best_fixed = 0;
-    for (unsigned k = 0; k < channels; k++)
-        best_fixed = fmax(best_fixed, counts[FIXED_CHANNEL_ACKS + k]);
-    put_ratio(node, "regret", round(100 * (best_fixed - counts[ACKS])) / 100 + 0.0,
-              has_regret(spec));
-    put_count(node, "acked", counts[ACKS]);
-    json_t *lost = put_traffic(node, counts);
-    put_count(lost, "ack", put_lost_acks(node, counts));
-    put_count(node, "forgeries_heard", counts[FORGERIES_HEARD]);
-    put_count(node, "forgeries_accepted", counts[FORGERIES_ACCEPTED]);
+    for (size_t counter = FIXED_CHANNEL_ACKS; counter < tally->counters; counter++)
+        best_fixed = fmax(best_fixed, tally->counts[first * tally->counters + counter]);
+    terms[REGRET] = round(100 * (best_fixed - terms[ACKS])) / 100 + 0.0; // and never -0
+    terms[HAS_REGRET] = is_node && has_regret(&spec->node);
+    terms[ONE] = 1;
 }
 
-static json_t *entry_metrics(const Scenario *scenario, const ActorSpec *spec,
-                             const Totals *totals) {
-    const double *counts = totals->counts;
-    json_t *object = json_object();
-    switch (spec->role) {
-    case ROLE__PRIMARY:
-        put_ratio(object, "occupancy", counts[EMITTING_S], totals->seconds * totals->actors);
-        break;
-    case ROLE__NODE:
-        put_node(object, totals, scenario->band.channels, &spec->node);
-        break;
-    case ROLE__JAMMER:
-        put_count(object, "emissions", counts[EMISSIONS]);
-        put_ratio(object, "airtime_share", counts[EMITTING_S], totals->seconds * totals->actors);
-        put_ratio(object, "energy_j", counts[ENERGY_J], 1);
-        put_count(object, "frames_destroyed", counts[FRAMES_DESTROYED]);
-        put_ratio(object, "energy_per_frame_j", counts[ENERGY_J], counts[FRAMES_DESTROYED]);
-        break;
-    case ROLE__SNIFFER:
-        put_ratio(object, "detection_rate", counts[DETECTIONS], counts[JAMMED_WINDOWS]);
-        put_ratio(object, "false_alarm_rate", counts[FALSE_ALARMS], counts[OTHER_WINDOWS]);
-        put_count(object, "jammed_windows", counts[JAMMED_WINDOWS]);
-        put_count(object, "other_windows", counts[OTHER_WINDOWS]);
-        put_count(object, "bursts", counts[BURSTS]);
-        put_count(object, "bursts_caught", counts[BURSTS_CAUGHT]);
-        break;
-    default:
-        put_traffic(object, counts);
+static json_t *metric_value(const Metric *metric, const double *terms) {
+    if (metric->divisor == COUNTED)
+        return json_integer((json_int_t)terms[metric->term]);
+    double divisor = terms[metric->divisor];
+    return divisor > 0 ? number_or_null(terms[metric->term] / divisor) : json_null();
+}
+
+static json_t *entry_metrics(Role role, const double *terms) {
+    json_t *entry = json_object();
+    for (const Metric *metric = table; metric < table + COUNT(table); metric++) {
+        if (!(metric->roles & 1 << role))
+            continue;
+        if (metric->within && !json_object_get(entry, metric->within))
+            json_object_set_new(entry, metric->within, json_object());
+        json_object_set_new(metric->within ? json_object_get(entry, metric->within) : entry,
+                            metric->name, metric_value(metric, terms));
     }
-    put_count(object, "late", counts[LATE_COMMANDS]);
-    put_count(object, "absent_slots", 0);
-    return object;
+    return entry;
 }
 
 json_t *metrics_of(const Scenario *scenario, const Tally *tally, int64_t slots_done) {
@@ -109,22 +153,20 @@ json_t *metrics_of(const Scenario *scenario, const Tally *tally, int64_t slots_d
         json_object_set_new(metrics, role_section(role), json_object());
 
     double slots = (double)later(0, earlier(tally->to_slot, slots_done) - tally->from_slot);
-    double sent = 0, received = 0, counts[FIXED_CHANNEL_ACKS + CHANNEL_LIMIT];
-    const ActorSpec *actors = scenario->actors.items;
-    for (size_t first = 0, i = 0; first < scenario->actors.count; first = i) {
-        memset(counts, 0, sizeof counts);
-        for (; i < scenario->actors.count && actors[i].first_of_entry == first; i++)
-            for (size_t counter = 0; counter < tally->counters; counter++)
-                counts[counter] += tally->counts[i * tally->counters + counter];
-        Totals totals = {counts, slots, slots * to_seconds(scenario->timing.slot_ns), i - first};
-        const ActorSpec *spec = &actors[first];
+    double sent = 0, received = 0;
+    for (unsigned i = 0; i < scenario->actors.count; i++) {
+        const ActorSpec *spec = &scenario->actors.items[i];
+        if (spec->first_of_entry != i)
+            continue;
+        double terms[TERM_COUNT] = {0};
+        find_terms(scenario, tally, i, slots, terms);
         json_object_set_new(json_object_get(metrics, role_section(spec->role)), spec->entry,
-                            entry_metrics(scenario, spec, &totals));
-        sent += spec->role == ROLE__NODE ? counts[FRAMES_SENT] : 0;
-        received += spec->role == ROLE__NODE ? counts[FRAMES_RECEIVED] : 0;
+                            entry_metrics(spec->role, terms));
+        sent += spec->role == ROLE__NODE ? terms[FRAMES_SENT] : 0;
+        received += spec->role == ROLE__NODE ? terms[FRAMES_RECEIVED] : 0;
     }
-    put_count(metrics, "transmissions", sent);
-    put_count(metrics, "receptions", received);
+    json_object_set_new(metrics, "transmissions", json_integer((json_int_t)sent));
+    json_object_set_new(metrics, "receptions", json_integer((json_int_t)received));
     return metrics;
 }
 

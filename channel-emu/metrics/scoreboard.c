@@ -43,6 +43,13 @@ void scoreboard_release(Scoreboard *board) {
     free(board->senders);
 }
 
+static void score(void *context, int64_t slot, unsigned actor, unsigned counter, double amount) {
+    Scoreboard *board = context;
+    EACH (tally, board->tallies)
+        if (tally->from_slot <= slot && slot < tally->to_slot)
+            tally->counts[actor * tally->counters + counter] += amount;
+}
+
 static void add_payload(Scoreboard *board, const Flight *flight) {
     unsigned source = flight->transmission.source;
     Sender *sender = &board->senders[source];
@@ -114,7 +121,7 @@ static void add_ack(Scoreboard *board, const Flight *ack) {
     }
 }
 
-void scoreboard_add_flight(Scoreboard *board, const Flight *flight) {
+static void add_flight(void *board, const Flight *flight) {
     if (flight->transmission.role == ROLE__JAMMER)
         return;
     if (flight_is_ack(flight))
@@ -123,26 +130,38 @@ void scoreboard_add_flight(Scoreboard *board, const Flight *flight) {
         add_frame(board, flight);
 }
 
-static void add_airtime(Scoreboard *board, const Transmission *transmission, double sign) {
+// Shared out among the slots that it spans. Parts that sound together share their airtime.
+static void add_airtime(Scoreboard *board, const Transmission *transmission, double sign,
+                        unsigned parts) {
     const Timing *timing = &board->scenario->timing;
     EACH (tally, board->tallies) {
         int64_t from_ns = later(transmission->start_ns, slot_start_ns(timing, tally->from_slot));
         int64_t to_ns = earlier(transmission->end_ns, slot_start_ns(timing, tally->to_slot));
         double seconds = sign * to_seconds(later(0, to_ns - from_ns));
         double *counts = &tally->counts[transmission->source * tally->counters];
-        counts[EMITTING_S] += seconds;
+        counts[EMITTING_S] += seconds / parts;
         counts[ENERGY_J] += seconds * acoustic_watts(transmission->power);
     }
 }
 
-void scoreboard_add_emission(Scoreboard *board, int64_t slot, const Transmission *transmission,
-                             unsigned channels) {
-    score(board, slot, transmission->source, EMISSIONS, channels);
-    add_airtime(board, transmission, 1);
+static bool counts_airtime(const Transmission *transmission) {
+    return transmission->role == ROLE__PRIMARY || transmission->role == ROLE__JAMMER;
 }
 
-void scoreboard_take_back(Scoreboard *board, const Transmission *unsent) {
-    add_airtime(board, unsent, -1);
+static void add_onset(void *board, const Onset *onset) {
+    if (!counts_airtime(onset->transmission))
+        return;
+    score(board, onset->slot, onset->transmission->source, EMISSIONS, 1);
+    add_airtime(board, onset->transmission, 1, onset->parts);
+}
+
+static void take_back(void *board, const Transmission *unsent) {
+    if (counts_airtime(unsent))
+        add_airtime(board, unsent, -1, 1);
+}
+
+Observer scoreboard_observer(Scoreboard *board) {
+    return (Observer){board, add_onset, take_back, add_flight, .count = score};
 }
 
 void scoreboard_stop(Scoreboard *board, int64_t slot) {

@@ -1,7 +1,7 @@
 // The counts behind the metrics, kept for the whole run and for each range that `expect` names.
 #pragma once
 
-#include "channel-emu/medium/flight.h"
+#include "channel-emu/medium/events.h"
 
 typedef enum {
     // Nodes and modems
@@ -60,22 +60,7 @@ typedef struct {
 Scoreboard scoreboard_create(const Scenario *scenario);
 void scoreboard_release(Scoreboard *board);
 
-static inline void score(Scoreboard *board, int64_t slot, unsigned actor, unsigned counter,
-                         double amount) {
-    EACH (tally, board->tallies)
-        if (tally->from_slot <= slot && slot < tally->to_slot)
-            tally->counts[actor * tally->counters + counter] += amount;
-}
-
-// Flights must come in the order in which they were sent, each once its fate is known.
-void scoreboard_add_flight(Scoreboard *board, const Flight *flight);
-
-// A transmission that is not a node's or a modem's, shared out among the slots that it spans.
-// It counts once on each of its `channels`.
-void scoreboard_add_emission(Scoreboard *board, int64_t slot, const Transmission *transmission,
-                             unsigned channels);
-// The rest of such a transmission, which has been cut short.
-void scoreboard_take_back(Scoreboard *board, const Transmission *unsent);
+Observer scoreboard_observer(Scoreboard *board);
 
 // The run has been stopped within this slot, so an Ack that has not come yet is not lost.
 void scoreboard_stop(Scoreboard *board, int64_t slot);

@@ -146,9 +146,10 @@ void results_destroy(Results *results) {
     free(results);
 }
 
-static void on_emission(void *context, const Transmission *transmission) {
+static void on_onset(void *context, const Onset *onset) {
     Results *results = context;
-    trace_emission(results->rows[EMISSIONS].stream, results->scenario, transmission);
+    if (!onset->transmission->is_frame)
+        trace_emission(results->rows[EMISSIONS].stream, results->scenario, onset->transmission);
 }
 
 static void on_flight(void *context, const Flight *flight) {
@@ -168,7 +169,8 @@ static void on_verdicts(void *context, const Verdicts *verdicts, const Verdict *
 }
 
 Observer results_observer(Results *results) {
-    return (Observer){results, on_emission, on_flight, on_window, on_verdicts};
+    return (Observer){results, on_onset, .flight = on_flight, .window = on_window,
+                      .verdicts = on_verdicts};
 }
 
 bool results_flush(Results *results, Error *error) {

@@ -5,11 +5,18 @@
 #include "lib/acoustics/sea.h"
 #include "proto/seajam.pb-c.h"
 
+// What a packet says of itself, for the results.
+typedef struct {
+    const char *kind;        // NULL if it is no packet of its mode
+    int source, destination; // the modems' own addresses; the latter is -1 for all
+} PacketLabel;
+
 // How one kind of modem puts its packets in the water.
 typedef struct {
     Waveform waveform;
     Span span;
     double bit_rate; // its preamble and parity take time too, so a packet's length does not tell
+    PacketLabel (*peek)(const uint8_t *bytes, size_t size);
 } Mode;
 
 typedef struct {

@@ -27,6 +27,9 @@ bool read_links(Reader *reader);
 bool read_script(Reader *reader);
 bool read_expectations(Reader *reader);
 
+// A path in a file starts from that file's folder, and one in an option from the current folder.
+char *absolute_path(Reader *reader, const Tree *value);
+
 FieldReader read_position; // Position
 FieldReader read_route;    // Positions
 

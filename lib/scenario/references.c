@@ -5,8 +5,6 @@
 #include "lib/core/file.h"
 
 #include <ctype.h>
-#include <libgen.h>
-#include <limits.h>
 #include <string.h>
 #include <strings.h>
 
@@ -49,17 +47,6 @@ static bool connect_node(Reader *reader, ActorSpec *actor) {
         return BLAME(tree_get(actor->source, "udp_in"), reader->error,
                      "datagrams need a `send_to` that names a node with `udp_out`");
     return true;
-}
-
-// A path in a file starts from that file's folder, and one in an option from the current folder.
-static char *absolute_path(Reader *reader, const Tree *value) {
-    Arena *memory = reader->memory;
-    const char *path = value->text;
-    if (*path != '/' && value->line)
-        path =
-            arena_format(memory, "%s/%s", dirname(arena_format(memory, "%s", value->origin)), path);
-    char absolute[PATH_MAX];
-    return arena_format(memory, "%s", realpath(path, absolute) ? absolute : path);
 }
 
 static bool load_model(Reader *reader, SnifferSpec *sniffer, Tree *value) {

@@ -12,7 +12,19 @@ enum {
 };
 static const int64_t preamble_ns = 105 * MILLISECOND_NS, byte_ns = 12500000;
 
-const Mode nm3_mode = {WAVEFORM__SPREAD, {24000, 32000}, 640};
+static PacketLabel peek(const uint8_t *bytes, size_t size) {
+    static const char *const kinds[UINT8_MAX + 1] = {
+        [NM3_ACK] = "ack",         [NM3_BROADCAST] = "broadcast",
+        [NM3_ECHO] = "echo",       [NM3_PING] = "ping",
+        [NM3_UNICAST] = "unicast", [NM3_UNICAST_WITH_ACK] = "unicast_with_ack",
+        [NM3_VOLTAGE] = "voltage"};
+    Nm3Packet packet = {0};
+    memcpy(&packet, bytes, size < HEADER_BYTES ? 0 : HEADER_BYTES);
+    return (PacketLabel){kinds[packet.kind], packet.source,
+                         packet.kind == NM3_BROADCAST ? -1 : packet.destination};
+}
+
+const Mode nm3_mode = {WAVEFORM__SPREAD, {24000, 32000}, 640, peek};
 
 int64_t nm3_airtime_ns(const Nm3Packet *packet) {
     return preamble_ns + (packet->size ? byte_ns * (packet->size + PARITY_BYTES) : 0);

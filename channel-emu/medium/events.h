@@ -1,0 +1,36 @@
+// The one stream of events that leaves the engine. Scores, the digest, the trace and captures all
+// subscribe to it, and none of them parses a frame.
+#pragma once
+
+#include "channel-emu/medium/flight.h"
+
+// A sound, as it begins.
+typedef struct {
+    const Transmission *transmission;
+    int64_t slot;
+    Position origin;
+    unsigned parts; // that begin with it, one a channel, counting itself
+} Onset;
+
+// A sniffer's window: all its samples, not only those that the sniffer kept.
+typedef struct {
+    unsigned sniffer;
+    int64_t slot;
+    const float *samples;
+    size_t length;
+    const Verdict *truth; // one for each channel
+} SnifferWindow;
+
+// Any callback may be NULL, and what it is given is only borrowed.
+typedef struct {
+    void *context;
+    void (*onset)(void *context, const Onset *onset);
+    void (*cut_short)(void *context, const Transmission *unsent);
+    // Once its fate is known, in the order of sending.
+    void (*flight)(void *context, const Flight *flight);
+    void (*window)(void *context, const SnifferWindow *window);
+    void (*verdicts)(void *context, const Verdicts *verdicts, const Verdict *truth);
+    void (*sea)(void *context, const Sea *sea); // at the start, and when it changes
+    // What only the engine can count: a Counter of the scoreboard.
+    void (*count)(void *context, int64_t slot, unsigned actor, unsigned counter, double amount);
+} Observer;
