@@ -10,6 +10,7 @@ test('unit', executable('unit-tests', unit_sources, dependencies: [sim, dependen
 foreach name : ['detector', 'dodge']
   executable('bench-' + name, 'bench' / name + '.c', dependencies: sim)
 endforeach
+executable('list-keys', 'tools/list_keys.c', dependencies: sim)
 executable('baseline-barrier', 'baselines/barrier.c', dependencies: lib)
 
 subdir('fuzz')

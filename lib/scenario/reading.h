@@ -7,7 +7,7 @@ static inline Scenario *scenario_of(const Reader *reader) {
     return reader->context;
 }
 
-extern const Field scenario_fields[], sea_fields[], sensing_fields[], link_fields[];
+extern const Field scenario_fields[], sea_fields[], band_fields[], sensing_fields[], link_fields[];
 const Field *actor_fields(Role role);
 
 // A step of a path that stands for every name, or every item of a list.

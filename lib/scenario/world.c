@@ -62,20 +62,22 @@ static bool read_shared_sensing(Reader *reader, const Field *field, Tree *value,
     return read_section(reader, field, value, target);
 }
 
+typedef struct {
+    Span span;
+    int64_t channels;
+} BandKeys;
+
+const Field band_fields[] = {
+    {"from", read_number, MEMBER(BandKeys, span.low_hz), "6 kHz", UNIT_HZ, 1, 1e6},
+    {"to", read_number, MEMBER(BandKeys, span.high_hz), "22 kHz", UNIT_HZ, 1, 1e6},
+    {"channels", read_whole, MEMBER(BandKeys, channels), "8", UNIT_NONE, 1, CHANNEL_LIMIT},
+    {0},
+};
+
 static bool read_band(Reader *reader, const Field *field, Tree *value, void *target) {
     (void)field;
-    typedef struct {
-        Span span;
-        int64_t channels;
-    } Keys;
-    static const Field fields[] = {
-        {"from", read_number, MEMBER(Keys, span.low_hz), "6 kHz", UNIT_HZ, 1, 1e6},
-        {"to", read_number, MEMBER(Keys, span.high_hz), "22 kHz", UNIT_HZ, 1, 1e6},
-        {"channels", read_whole, MEMBER(Keys, channels), "8", UNIT_NONE, 1, CHANNEL_LIMIT},
-        {0},
-    };
-    Keys keys = {0};
-    if (!fields_read(reader, fields, value, &keys))
+    BandKeys keys = {0};
+    if (!fields_read(reader, band_fields, value, &keys))
         return false;
     double channel_hz = span_width(keys.span) / (double)keys.channels;
     Band *band = target;

@@ -91,6 +91,22 @@ def test_every_attack_lands_from_afar(play, strategy, link_m, range_m):
     assert result["nodes"]["auv"]["acked"] <= 8
 
 
+@pytest.mark.parametrize("replay", [False, True])
+def test_a_forger_makes_its_acks_up_or_replays_them(play, replay):
+    jammer = {"at": [300, -100, 50], "strategy": "ack-forger", "channel": 3, "replay": replay}
+    play({"slots": 9, "nodes": STEADY, "jammers": {"j": jammer}}, out="out")
+    # Only the first payload gets through, and only its Ack can be recorded.
+    forged = [row["payload"] for row in rows("trace") if row["kind"] == "forged_ack"]
+    assert forged == ["0" if replay else "1"] * 8
+
+
+def test_a_jammer_that_must_pause_cannot_be_continuous(seajam):
+    continuous = "--set=jammers.intruder.continuous=true"
+    assert "only in answer" in seajam("check", "vs-reactive", continuous, status=2).stderr
+    step = "--set=script=[{slot: 5, set: {jammers.intruder.strategy: ack-forger}}]"
+    assert "`continuous`" in seajam("check", "vs-static", continuous, step, status=2).stderr
+
+
 def test_a_continuous_jammer_never_pauses_and_is_sensed(play):
     primary = {"at": [300, 120, 50], "busy_to_idle": 0.5, "idle_to_busy": 0.5}
     jammer = {"at": [300, -100, 50], "strategy": "static", "continuous": True}

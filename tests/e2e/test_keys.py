@@ -1,0 +1,230 @@
+"""Holds the key reference to the field tables, and shows that every key has an effect."""
+
+import functools
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import BUILD, ROOT
+from rig import Rig
+
+KEYS = json.loads(
+    subprocess.run([BUILD / "tests/list-keys"], capture_output=True, check=True).stdout
+)
+ACTORS = {
+    "primaries": "licensee",
+    "nodes": "auv",
+    "jammers": "intruder",
+    "sniffers": "watch",
+    "modems": None,
+}
+
+
+def name_of(key):
+    return f"{key['section']}.{key['key']}".lstrip(".")
+
+
+# ---- The reference ----
+
+
+@functools.cache
+def reference():
+    """By heading and key: a row's first cell, and its others."""
+    tables, heading = {}, None
+    for line in (ROOT / "docs/scenarios.md").read_text().splitlines():
+        if line.startswith("#"):
+            heading = line.lstrip("# ").lower()
+        elif line.startswith("| `"):
+            first, _, rest = line[1:].partition("|")
+            for key in re.findall("`(.+?)`", first):
+                tables.setdefault(heading, {})[key] = first, rest
+    return tables
+
+
+def documented(section):
+    tables = reference()
+    if section in ACTORS:
+        return tables["actors"] | tables[section]
+    return tables[section] if section else tables["top level"] | tables.get("the sea", {})
+
+
+@pytest.mark.parametrize("key", KEYS, ids=name_of)
+def test_a_key_is_in_the_reference_as_it_is_in_its_table(key):
+    path = key["key"]
+    if key["section"] and path.startswith("sensing."):
+        assert "sensing" in documented(key["section"])
+    elif path not in ACTORS:
+        first, rest = documented(key["section"])[path]
+        assert ("↻" in first) == key["scriptable"]
+        assert key["default"] in (None, "null") or key["default"] in rest.partition("|")[0]
+        rest += (ROOT / "docs/adversaries.md").read_text() if path == "strategy" else ""
+        assert [choice for choice in key["choices"] if f"`{choice}`" not in rest] == []
+
+
+@pytest.mark.parametrize("section", ["", "links", *ACTORS])
+def test_the_reference_has_no_other_keys(section):
+    known = {key["key"] for key in KEYS if key["section"] == section} | {"sensing", "level"}
+    assert set(documented(section)) <= known
+
+
+# ---- Effects ----
+
+# The sea decides which frames arrive.
+MARGINAL = {
+    "slots": 600,
+    "nodes.auv.level": "128 dB",
+    "nodes.auv.mab_aca.training": 20,
+    "band.from": "300 Hz",
+    "band.to": "1100 Hz",
+    "nodes.auv.bit_rate": 100,
+    "nodes.auv.payload": "8 B",
+}
+WATCHED = {"slots": 30, "sniffers.watch.at": [2500, 0, 50], "nodes.auv.policy": "dodge"}
+FORGER = {"jammers.intruder.strategy": "ack-forger", "jammers.intruder.channel": 7}
+FORGER |= {"nodes.auv.level": 170, "jammers.intruder.duty_cycle": 0.5}
+LINKED = {"links": [{"between": ["auv", "buoy"], "loss": 37}]}
+ROUTE = [[2000, 900000, 50]]
+
+# A key's new value, and any settings that it needs. An option of a policy or a strategy needs no
+# row if a few plain values show its effect.
+TRIALS = {
+    "seed": 2,
+    "slots": 500,
+    "warmup": 10,
+    "timing.slot": "9 s",
+    "timing.guard": "1 ms",
+    "timing.sense": "1 s",
+    "sea.sound_speed": 1450,
+    "sea.spreading": 1.7,
+    "sea.wind": 15,
+    "sea.shipping": 1,
+    "band.from": 400,
+    "band.to": 1500,
+    "band.channels": 4,
+    "authenticate": (False, FORGER),
+    "links": LINKED["links"],
+    "links.between": (["auv", "intruder"], LINKED),
+    "links.loss": (20, LINKED),
+    "links.delay": (1, LINKED),
+    "script": [{"slot": 9, "set": {"sea.wind": 15}}],
+    "primaries.channel": 2,
+    "primaries.busy_to_idle": 0.9,
+    "primaries.idle_to_busy": 0.9,
+    "nodes.send_to": "all",
+    "nodes.policy": "random",
+    "nodes.payload": 200,
+    "nodes.bit_rate": 50,
+    "nodes.modulation": ("bpsk", {"nodes.auv.bit_rate": "null"}),
+    "jammers.strategy": "sweep",
+    "jammers.waveform": ("noise", {"jammers.intruder.level": 115}),
+    "jammers.count": 2,
+    "jammers.width": 3,
+    "jammers.continuous": True,
+    "jammers.duty_cycle": 0.5,
+    "jammers.energy": "1 J",
+    "sniffers.keep": 0.1,
+    "sniffers.model": ("paper", {"jammers.intruder.waveform": "noise"}),
+    "sniffers.reports_to": "auv",
+    # For any section
+    "at": [900, 90000, 50],
+    "waypoints": (ROUTE, {"speed": 1000}),
+    "speed": (0.001, {"waypoints": ROUTE, "speed": 1000}),
+    "active": False,
+    "level": 100,
+    "sensing.model": ("perfect", {"sensing.false_alarm": 0.3}),
+    "sensing.false_alarm": 0.4,
+    "sensing.miss": 0.4,
+}
+# These change no metric of an inline run. The file that tests each must name it.
+ELSEWHERE = {
+    "format": "test_scenario_files",
+    "title": "test_report",
+    "anchors": "test_scenario_files",
+    "expect": "test_adversaries",
+    "on_loss": "test_faults",
+    "deadline": "test_faults",
+    "join_deadline": "test_faults",
+    "external": "test_python",
+    "nodes.udp_in": "test_udp",
+    "nodes.udp_out": "test_udp",
+    "sniffers.save": "test_detect",
+    "modems.address": "test_keys",
+    "jammers.replay": "test_jamming",
+    "modems.port": "test_nm3",
+}
+
+
+def entry_for(key, table):
+    return table.get(name_of(key), table.get(key["key"]))
+
+
+def trials_of(key):
+    """The settings to start from, the key's path, and values of which one must have an effect."""
+    section = key["section"]
+    prefix = {"": "", "links": "links.0."}.get(section, f"{section}.{ACTORS.get(section)}.")
+    base = MARGINAL | (WATCHED if section == "sniffers" else {})
+    if key["owner"]:
+        base[prefix + ("policy" if section == "nodes" else "strategy")] = key["owner"]
+    trial = entry_for(key, TRIALS)
+    if trial is None:
+        assert key["owner"], f"{name_of(key)} needs a row in TRIALS"
+        return (
+            base,
+            prefix + key["key"],
+            key["choices"] or ([True, False] if key["flag"] else [1, 5]),
+        )
+    value, needed = trial if isinstance(trial, tuple) else (trial, {})
+    is_own = lambda path: path in TRIALS and name_of(key) not in TRIALS  # noqa: E731
+    base |= {prefix + path if is_own(path) else path: given for path, given in needed.items()}
+    return base, prefix + key["key"], [value]
+
+
+# A modem shares its other keys with the nodes, and has one model.
+@pytest.mark.parametrize(
+    "key",
+    [
+        k
+        for k in KEYS
+        if k["key"] not in ACTORS and (k["section"] != "modems" or name_of(k) in ELSEWHERE)
+    ],
+    ids=lambda key: f"{name_of(key)} {key['owner'] or ''}".strip(),
+)
+def test_every_key_has_an_effect(summary, key):
+    if file := entry_for(key, ELSEWHERE):
+        assert key["key"] in Path(__file__).with_name(f"{file}.py").read_text()
+        return
+
+    def metrics(settings):
+        texts = {path: v if isinstance(v, str) else json.dumps(v) for path, v in settings.items()}
+        result = summary("reference", texts)
+        result["nodes"]["auv"].pop("hmm", None)
+        return [result[section] for section in ACTORS]
+
+    base, path, values = trials_of(key)
+    before = metrics(base)
+    assert any(metrics(base | {path: value}) != before for value in values)
+
+
+def test_a_modem_has_the_address_that_it_is_given():
+    with Rig("nm3-bench", {"modems.auv.address": 77}) as rig:
+        assert "077" in rig.await_message("Modem auv")
+
+
+# ---- The layers ----
+
+
+def test_an_include_that_points_up_or_across_fails_the_build(tmp_path):
+    for folder, header in (
+        ("lib/core", "lib/phy/grid.h"),
+        ("jammer", "node/node.h"),
+        ("node", "lib/core/clock.h"),
+    ):
+        Path(folder).mkdir(parents=True)
+        Path(folder, "x.c").write_text(f'#include "{header}"\n')
+    command = [sys.executable, ROOT / "tools/check_includes.py", tmp_path, "stamp"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert [line.split()[0] for line in done.stderr.splitlines()] == ["jammer/x.c", "lib/core/x.c"]
