@@ -41,8 +41,8 @@ void bursts_note_seen(Station *sniffer, unsigned channel, const Sound *jamming) 
 // In the slot in which it began to arrive.
 static void count(Emulator *emulator, const Station *sniffer, const Burst *burst) {
     int64_t slot = slot_at(&emulator->scenario->timing, burst->sent.start_ns + burst->delay_ns);
-    tally(emulator, slot, sniffer->index, BURSTS, 1);
-    tally(emulator, slot, sniffer->index, BURSTS_CAUGHT, burst->caught);
+    score(&emulator->board, slot, sniffer->index, BURSTS, 1);
+    score(&emulator->board, slot, sniffer->index, BURSTS_CAUGHT, burst->caught);
 }
 
 void bursts_note_verdicts(Emulator *emulator, Station *sniffer) {

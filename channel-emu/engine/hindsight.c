@@ -62,6 +62,6 @@ void hindsight_score(Emulator *emulator, const Station *sender) {
             chance *= 1 - busy_chance(&sender->spec.sensing, k,
                                       sensed_power(emulator, sender, span, window) / flight.noise,
                                       time_bandwidth);
-        tally(emulator, emulator->slot, sender->index, FIXED_CHANNEL_ACKS + k, chance);
+        score(&emulator->board, emulator->slot, sender->index, FIXED_CHANNEL_ACKS + k, chance);
     }
 }

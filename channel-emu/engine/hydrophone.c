@@ -107,8 +107,9 @@ void hydrophone_score(Emulator *emulator, Station *station) {
     set_timer(emulator, station, VERDICTS, NEVER_NS);
     for (size_t k = 0; k < verdicts->n_channels; k++) {
         bool jammed = verdict_is_illicit(hydrophone->truth[k]);
-        tally(emulator, verdicts->slot, station->index, jammed ? JAMMED_WINDOWS : OTHER_WINDOWS, 1);
-        tally(emulator, verdicts->slot, station->index, jammed ? DETECTIONS : FALSE_ALARMS,
+        score(&emulator->board, verdicts->slot, station->index,
+              jammed ? JAMMED_WINDOWS : OTHER_WINDOWS, 1);
+        score(&emulator->board, verdicts->slot, station->index, jammed ? DETECTIONS : FALSE_ALARMS,
               verdict_is_illicit(verdicts->channels[k]));
     }
     bursts_note_verdicts(emulator, station);

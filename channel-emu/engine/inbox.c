@@ -103,8 +103,8 @@ const Wake *inbox_send(Emulator *emulator, Station *station) {
 
 void inbox_note_accepted(Emulator *emulator, Station *station, const Plan *plan) {
     for (size_t i = 0; i < plan->n_accepted; i++)
-        tally(emulator, station->inbox.forgeries[LAST].items[plan->accepted[i]], station->index,
-              FORGERIES_ACCEPTED, 1);
+        score(&emulator->board, station->inbox.forgeries[LAST].items[plan->accepted[i]],
+              station->index, FORGERIES_ACCEPTED, 1);
 }
 
 void inbox_release(Inbox *inbox) {

@@ -161,9 +161,9 @@ static bool decode(Emulator *emulator, Station *station, const Arrival *arrival,
     if (reception.fate != FATE_DELIVERED)
         return false;
     if (flight_is_for(flight, station->index) && flight->transmission.role == ROLE__JAMMER)
-        tally(emulator, flight->slot, station->index, FORGERIES_HEARD, 1);
+        score(&emulator->board, flight->slot, station->index, FORGERIES_HEARD, 1);
     else if (flight_is_for(flight, station->index) && !flight_is_ack(flight))
-        tally(emulator, flight->slot, station->index, FRAMES_RECEIVED, 1);
+        score(&emulator->board, flight->slot, station->index, FRAMES_RECEIVED, 1);
     return true;
 }
 

@@ -164,11 +164,6 @@ struct Emulator {
         if (observer->callback)                                                                    \
     observer->callback(observer->context, __VA_ARGS__)
 
-static inline void tally(const Emulator *emulator, int64_t slot, unsigned actor, unsigned counter,
-                         double amount) {
-    NOTIFY(emulator, count, slot, actor, counter, amount);
-}
-
 static inline bool is_on(const Station *station) {
     return station->spec.active && !station->lost;
 }

@@ -68,7 +68,7 @@ static void note_reading(const Emulator *emulator, Station *station, Span span, 
 
 static bool is_in_time(Emulator *emulator, const Station *station, int64_t acts_ns) {
     if (acts_ns < emulator->now_ns)
-        tally(emulator, emulator->slot, station->index, LATE_COMMANDS, 1);
+        score(&emulator->board, emulator->slot, station->index, LATE_COMMANDS, 1);
     return acts_ns >= emulator->now_ns;
 }
 

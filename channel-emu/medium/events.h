@@ -31,6 +31,4 @@ typedef struct {
     void (*window)(void *context, const SnifferWindow *window);
     void (*verdicts)(void *context, const Verdicts *verdicts, const Verdict *truth);
     void (*sea)(void *context, const Sea *sea); // at the start, and when it changes
-    // What only the engine can count: a Counter of the scoreboard.
-    void (*count)(void *context, int64_t slot, unsigned actor, unsigned counter, double amount);
 } Observer;

@@ -43,13 +43,6 @@ void scoreboard_release(Scoreboard *board) {
     free(board->senders);
 }
 
-static void score(void *context, int64_t slot, unsigned actor, unsigned counter, double amount) {
-    Scoreboard *board = context;
-    EACH (tally, board->tallies)
-        if (tally->from_slot <= slot && slot < tally->to_slot)
-            tally->counts[actor * tally->counters + counter] += amount;
-}
-
 static void add_payload(Scoreboard *board, const Flight *flight) {
     unsigned source = flight->transmission.source;
     Sender *sender = &board->senders[source];
@@ -161,7 +154,7 @@ static void take_back(void *board, const Transmission *unsent) {
 }
 
 Observer scoreboard_observer(Scoreboard *board) {
-    return (Observer){board, add_onset, take_back, add_flight, .count = score};
+    return (Observer){board, add_onset, take_back, add_flight};
 }
 
 void scoreboard_stop(Scoreboard *board, int64_t slot) {

@@ -60,6 +60,15 @@ typedef struct {
 Scoreboard scoreboard_create(const Scenario *scenario);
 void scoreboard_release(Scoreboard *board);
 
+// For what only the engine can count.
+static inline void score(Scoreboard *board, int64_t slot, unsigned actor, unsigned counter,
+                         double amount) {
+    EACH (tally, board->tallies)
+        if (tally->from_slot <= slot && slot < tally->to_slot)
+            tally->counts[actor * tally->counters + counter] += amount;
+}
+
+// For all the rest.
 Observer scoreboard_observer(Scoreboard *board);
 
 // The run has been stopped within this slot, so an Ack that has not come yet is not lost.

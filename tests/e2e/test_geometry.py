@@ -173,7 +173,8 @@ def test_capacity_follows_a_route_whatever_the_script(play):
 
 def test_check_gives_a_jammers_margin_at_both_ends_and_along_its_route(seajam):
     start, nearest, auv, buoy = [900, -400, 50], [100, -400, 50], [0, 0, 50], [100, 0, 50]
-    jammer = {"at": start, "waypoints": [[-900, -400, 50]], "speed": 5, "channel": 3}
+    jammer = {"at": start, "waypoints": [[-900, -400, 50]], "speed": 5}
+    jammer |= {"strategy": "static", "channel": 3}
     Path("s.yaml").write_text(json.dumps({"nodes": link(100), "jammers": {"j": jammer}}))
     text = seajam("check", "s.yaml").stdout
 
