@@ -1,9 +1,10 @@
 channel_sources = files(
   'engine/agenda.c', 'engine/aim.c', 'engine/briefing.c', 'engine/bursts.c', 'engine/emulator.c',
   'engine/hindsight.c', 'engine/hydrophone.c', 'engine/inbox.c', 'engine/knowledge.c',
-  'engine/receiver.c', 'engine/rules.c', 'engine/sensing.c', 'engine/slots.c',
+  'engine/link.c', 'engine/receiver.c', 'engine/rules.c', 'engine/sensing.c', 'engine/slots.c',
   'engine/soundscape.c', 'engine/summary.c', 'engine/transceiver.c',
-  'medium/decoder.c', 'medium/flight.c', 'medium/geometry.c', 'medium/water.c',
+  'medium/decoder.c', 'medium/flight.c', 'medium/geometry.c', 'medium/multipath.c',
+  'medium/water.c',
   'metrics/digest.c', 'metrics/metrics.c', 'metrics/scoreboard.c',
   'output/pacer.c', 'output/printout.c', 'output/results.c', 'output/row_file.c', 'output/run.c',
   'output/trace.c',

@@ -43,32 +43,66 @@ static void print_grid(const Scenario *scenario) {
     printf(", after %ld of warm-up.\n", (long)timing->warmup);
 }
 
-static void print_channels(const Scenario *scenario, const ActorSpec *sender, Path path) {
+static void print_sea(const Scenario *scenario) {
+    const Sea *sea = &scenario->sea;
+    if (sea->arrivals)
+        printf("\nSound follows imported arrivals, for %g kHz.\n",
+               sea->arrivals->frequency_hz / 1000);
+    else if (sea->propagation)
+        printf("\nSound follows rays, in water %g m deep.\n", sea->depth_m);
+    if (scenario->sea_account)
+        fputs(scenario->sea_account, stdout);
+    if (sea->propagation)
+        printf("A receiver gathers %g ms of them; the rest are echoes.\n", 1000 * sea->equaliser_s);
+    if (sea->fading.on)
+        puts("The figures below are means, about which each link fades.");
+}
+
+// Each echo is taken to lie over the whole frame, if it touches it.
+static double echo_gain(const Response *response, int64_t airtime_ns) {
+    double gain = 0;
+    for (const Tap *echo = response->echoes; echo < response->echoes + response->echo_count; echo++)
+        gain += llabs(echo->delay_ns - response->gathered.delay_ns) < airtime_ns ? echo->gain : 0;
+    return gain;
+}
+
+static void print_channels(const Scenario *scenario, const ActorSpec *sender, const Link *link,
+                           Path path) {
     const Sea *sea = &scenario->sea;
     const NodeSpec *node = &sender->node;
     double bits = 8.0 * (double)(FRAME_OVERHEAD_BYTES + node->payload_bytes);
-    puts("  channel      kHz   loss dB  noise dB    SNR dB  capacity kbit/s  frames that arrive");
+    double kept = link && link->frame_loss > 0 ? 1 - link->frame_loss : 1;
+    printf(
+        "  channel      kHz   loss dB  noise dB    SNR dB  capacity kbit/s  frames that arrive%s\n",
+        sea->propagation ? "  over echoes dB" : "");
     for (unsigned k = 0; k < scenario->band.channels; k++) {
         Span span = channel_span(&scenario->band, k);
-        double loss_db = sea_loss_db(sea, path, span_centre(span));
+        Response response;
+        response_find(sea, &path, span, &response);
+        double loss_db = path_loss_db(sea, &path, span_centre(span));
         double noise_db = to_db(sea_noise_power(sea, span));
-        double snr_db = sender->level_db - loss_db - noise_db;
-        double bit_errors = bit_error_rate(from_db(snr_db) * span_width(span) / node->bit_rate);
-        printf("  %7u %8.2f %9.2f %9.2f %9.2f %16.2f %18.1f%%\n", k, span_centre(span) / 1000,
-               loss_db, noise_db, snr_db,
-               sea_capacity_bps(sea, path, sender->level_db, span) / 1000,
-               100 * pow(1 - bit_errors, bits));
+        double echoes = echo_gain(&response, frame_airtime_ns(node->payload_bytes, node->bit_rate));
+        double sinr = response.gathered.gain / (from_db(noise_db - sender->level_db) + echoes);
+        double bit_errors = bit_error_rate(sinr / locking_snr(node, &scenario->band));
+        printf("  %7u %8.2f %9.2f %9.2f %9.2f %16.2f %18.1f%%", k, span_centre(span) / 1000,
+               loss_db, noise_db, sender->level_db - loss_db - noise_db,
+               path_capacity_bps(sea, &path, sender->level_db, span) / 1000,
+               100 * kept * pow(1 - bit_errors, bits));
+        if (echoes > 0)
+            printf(" %15.1f", to_db(response.gathered.gain / echoes));
+        putchar('\n');
     }
 }
 
 // For a broadcast, the link that matters is the longest.
-static int receiver_of(const Scenario *scenario, const Geometry *geometry, unsigned sender) {
+static int receiver_of(const Scenario *scenario, unsigned sender) {
     int receiver = scenario->actors.items[sender].node.peer;
     double farthest_m = 0;
     if (receiver != EVERY_NODE)
         return receiver;
     for (unsigned i = 0; i < scenario->actors.count; i++) {
-        double range_m = geometry_path(geometry, sender, i).range_m;
+        double range_m =
+            distance_m(scenario->actors.items[sender].at, scenario->actors.items[i].at);
         if (i != sender && scenario->actors.items[i].role == ROLE__NODE && range_m > farthest_m) {
             farthest_m = range_m;
             receiver = (int)i;
@@ -88,7 +122,7 @@ static void print_link(const Scenario *scenario, const Geometry *geometry, const
            FRAME_OVERHEAD_BYTES + (int)spec->node.payload_bytes,
            to_seconds(frame_airtime_ns(spec->node.payload_bytes, spec->node.bit_rate)),
            to_seconds(frame_airtime_ns(0, spec->node.bit_rate)));
-    print_channels(scenario, spec, path);
+    print_channels(scenario, spec, scenario_link(scenario, sender, receiver), path);
     margins_print(scenario, tracks, sender, receiver);
 }
 
@@ -97,7 +131,7 @@ static void print_modem_link(const Scenario *scenario, const Geometry *geometry,
     const ActorSpec *actors = scenario->actors.items;
     Path path = geometry_path(geometry, from, to);
     Span span = actors[from].device->mode->span;
-    double loss_db = sea_loss_db(&scenario->sea, path, span_centre(span));
+    double loss_db = path_loss_db(&scenario->sea, &path, span_centre(span));
     printf("\n%s -> %s: %.0f m, %.3f s, loss %.2f dB, SNR %.2f dB.\n", actors[from].name,
            actors[to].name, path.range_m, to_seconds(path.delay_ns), loss_db,
            actors[from].level_db - loss_db - to_db(sea_noise_power(&scenario->sea, span)));
@@ -109,7 +143,7 @@ static void print_links(const Scenario *scenario) {
     Track *tracks = tracks_create(scenario, scenario->timing.slot_ns);
     unsigned links = 0;
     for (unsigned i = 0; i < scenario->actors.count; i++) {
-        int receiver = actors[i].role == ROLE__NODE ? receiver_of(scenario, geometry, i) : NO_PEER;
+        int receiver = actors[i].role == ROLE__NODE ? receiver_of(scenario, i) : NO_PEER;
         if (receiver >= 0 && ++links <= MOST_LINKS)
             print_link(scenario, geometry, tracks, i, receiver);
         for (unsigned j = 0; j < i && actors[i].role == ROLE__MODEM; j++)
@@ -134,6 +168,7 @@ bool command_check(int argc, char **argv, Error *error) {
     if (!scenario)
         return false;
     print_grid(scenario);
+    print_sea(scenario);
     print_links(scenario);
     scenario_destroy(scenario);
     return true;

@@ -1,11 +1,12 @@
 cli_sources = files(
-  'check.c', 'compose.c', 'detect.c', 'junit.c', 'keys.c', 'main.c', 'new.c', 'report.c',
+  'check.c', 'compose.c', 'detect.c', 'junit.c', 'keys.c', 'link.c', 'main.c', 'new.c', 'report.c',
   'reproduce.c', 'run.c', 'scenarios.c', 'sweep.c', 'test.c', 'train.c',
   'check/margins.c',
   'detect/annotate.c', 'detect/print.c', 'detect/report.c', 'detect/scan.c',
   'launch/children.c', 'launch/docker.c', 'launch/image.c', 'launch/invitations.c',
   'launch/launch.c', 'launch/private_folder.c', 'launch/processes.c', 'launch/provision.c',
   'launch/supervisor.c', 'launch/topology.c', 'launch/topology_print.c',
+  'link/bellhop.c',
   'reproduce/access.c', 'reproduce/access_claims.c', 'reproduce/access_fits.c',
   'reproduce/access_runs.c', 'reproduce/detector.c', 'reproduce/detector_claims.c',
   'reproduce/detector_correlation.c', 'reproduce/detector_templates.c',

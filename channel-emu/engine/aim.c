@@ -23,8 +23,8 @@ typedef struct {
     Target target;
 } Search;
 
-static Coupling couple(const Emulator *emulator, const Station *from, const Station *to,
-                       unsigned channel) {
+static Tap couple(const Emulator *emulator, const Station *from, const Station *to,
+                  unsigned channel) {
     return geometry_coupling(emulator->geometry, from->index, to->index,
                              span_centre(channel_span(&emulator->scenario->band, channel)));
 }
@@ -42,7 +42,7 @@ static double ratio_on(const Search *search, const Station *sender, const Statio
     for (unsigned k = 0; k < band->channels; k++) {
         double frame = power_at(emulator, sender, receiver, k);
         double noise = geometry_channel_noise(emulator->geometry, k);
-        if (frame * band->channel_hz < noise * sender->spec.node.bit_rate)
+        if (frame < noise * locking_snr(&sender->spec.node, band))
             continue;
         ratio = fmax(ratio, power_at(emulator, search->jammer, receiver, k) / frame);
         if (sender->spec.node.peer != EVERY_NODE)

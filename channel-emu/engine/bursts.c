@@ -17,8 +17,8 @@ static void add_on_channel(Hydrophone *hydrophone, Burst burst) {
 
 void bursts_add(Emulator *emulator, Station *sniffer, const Transmission *jamming) {
     const Band *band = &emulator->scenario->band;
-    Coupling coupling = geometry_coupling(emulator->geometry, jamming->source, sniffer->index,
-                                          span_centre(jamming->span));
+    Tap coupling = geometry_coupling(emulator->geometry, jamming->source, sniffer->index,
+                                     span_centre(jamming->span));
     for (unsigned k = 0; k < band->channels && is_on(sniffer); k++) {
         Span span = channel_span(band, k);
         double power = jamming->power * coupling.gain * transmission_share(jamming, span);

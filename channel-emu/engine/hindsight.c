@@ -5,15 +5,15 @@
 // Of a frame that leaves `from` over that time.
 static double arrival_chance(Emulator *emulator, Flight *flight, const Station *from,
                              const Station *to, double power, Interval sent) {
-    Span span = flight->transmission.span;
-    Coupling coupling =
-        geometry_coupling(emulator->geometry, from->index, to->index, span_centre(span));
-    flight->transmission.source = from->index;
-    Sound frame = {sent.start_ns + coupling.delay_ns, sent.end_ns + coupling.delay_ns,
-                   power * coupling.gain, &flight->transmission};
-    return decoder_chance(
-        &emulator->decoder, flight, &frame,
-        water_sounds(emulator->water, to->index, span, frame.start_ns, frame.end_ns));
+    Transmission *transmission = &flight->transmission;
+    *transmission = (Transmission){sent.start_ns, sent.end_ns, transmission->span,
+                                   power,         from->index, .waveform = transmission->waveform};
+    Arrival arrival = arrival_of(emulator, flight, to->index);
+    if (link_lock(emulator, &arrival, to->index) != FATE_DELIVERED)
+        return 0;
+    return (1 - link_frame_loss(emulator, from->index, to->index)) *
+           decoder_chance(&emulator->decoder, flight, &arrival.sound,
+                          water_suppose(emulator->water, &arrival.sound, to->index));
 }
 
 static bool could_exchange(const Emulator *emulator, const Station *sender, const Station *peer,
@@ -49,7 +49,9 @@ void hindsight_score(Emulator *emulator, const Station *sender) {
 
     double frame_power = from_db(sender->spec.level_db), ack_power = from_db(peer->spec.level_db);
     double time_bandwidth = to_seconds(timing->sense_ns) * scenario->band.channel_hz;
-    Flight flight = {.transmission.waveform = node->modulation, .bit_rate = node->bit_rate};
+    Flight flight = {.transmission.waveform = node->modulation,
+                     .bit_rate = node->bit_rate,
+                     .coding_gain = from_db(node->coding_gain_db)};
     for (unsigned k = 0; k < scenario->band.channels; k++) {
         Span span = flight.transmission.span = channel_span(&scenario->band, k);
         if (!span_within(span, emulator->tunings[peer->index]))

@@ -13,15 +13,16 @@ bool gains_update(const Emulator *emulator, Station *sender) {
     Path path = geometry_path(emulator->geometry, sender->index, sender->spec.node.peer);
     ChannelGains *gains = &sender->gains;
     if (gains->of_channel && gains->level_db == sender->spec.level_db &&
-        seas_are_equal(&gains->sea, sea) &&
+        seas_are_equal(&gains->sea, sea) && (!sea->propagation || path.depth_m == gains->depth_m) &&
         fabs(path.range_m - gains->range_m) < fmin(drift_share * gains->range_m, drift_m))
         return false;
 
     *gains = (ChannelGains){reallocate(gains->of_channel, band->channels, sizeof(double)),
-                            path.range_m, sender->spec.level_db, *sea};
+                            path.range_m, path.depth_m, sender->spec.level_db, *sea};
     double best = 0;
     for (unsigned k = 0; k < band->channels; k++) {
-        gains->of_channel[k] = sea_capacity_bps(sea, path, gains->level_db, channel_span(band, k));
+        gains->of_channel[k] =
+            path_capacity_bps(sea, &path, gains->level_db, channel_span(band, k));
         best = fmax(best, gains->of_channel[k]);
     }
     for (unsigned k = 0; k < band->channels; k++)
@@ -31,7 +32,7 @@ bool gains_update(const Emulator *emulator, Station *sender) {
 
 static double snr_at(const Emulator *emulator, const Station *source, unsigned listener,
                      Span span) {
-    Coupling coupling =
+    Tap coupling =
         geometry_coupling(emulator->geometry, source->index, listener, span_centre(span));
     return from_db(source->spec.level_db) * coupling.gain /
            geometry_noise(emulator->geometry, span);

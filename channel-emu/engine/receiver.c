@@ -42,19 +42,17 @@ static void expect(Emulator *emulator, Station *station, Flight *flight) {
     if (transmission->source == station->index || !is_on(station) ||
         !understands(station, transmission))
         return;
-    Coupling coupling = geometry_coupling(emulator->geometry, transmission->source, station->index,
-                                          span_centre(transmission->span));
-    Arrival arrival = {{transmission->start_ns + coupling.delay_ns,
-                        transmission->end_ns + coupling.delay_ns,
-                        transmission->power * coupling.gain, transmission},
-                       flight};
+    Arrival arrival = arrival_of(emulator, flight, station->index);
     if (arrival.sound.start_ns <= emulator->now_ns)
         return;
     // The flight would be gone before a negligible sound had arrived.
-    bool negligible = coupling.delay_ns > emulator->longest_delay_ns;
-    if (negligible || (overhears(station) ? arrival.sound.power <= flight->noise
-                                          : !is_strong_enough(flight, arrival.sound.power))) {
-        give_up(station, &arrival, FATE_NOISE, NOBODY);
+    bool negligible = arrival.sound.start_ns - transmission->start_ns > emulator->longest_delay_ns;
+    Fate fate = negligible || (overhears(station) && arrival.sound.power <= flight->noise)
+                    ? FATE_NOISE
+                : overhears(station) ? FATE_DELIVERED
+                                     : link_lock(emulator, &arrival, station->index);
+    if (fate != FATE_DELIVERED) {
+        give_up(station, &arrival, fate, NOBODY);
         return;
     }
     Arrival *place = APPEND(station->receiver.coming), *first = station->receiver.coming.items;
@@ -67,14 +65,11 @@ static void expect(Emulator *emulator, Station *station, Flight *flight) {
 
 // One that is out of range may well be tuned elsewhere, but that is not why it misses the frame.
 static void check_range(Emulator *emulator, Flight *flight) {
-    const Transmission *sent = &flight->transmission;
-    Coupling coupling = geometry_coupling(emulator->geometry, sent->source, flight->addressee,
-                                          span_centre(sent->span));
     const Station *addressee = &emulator->stations.items[flight->addressee];
-    Arrival arrival = {
-        {.end_ns = sent->end_ns + coupling.delay_ns, .power = sent->power * coupling.gain}, flight};
-    if (is_on(addressee) && !is_strong_enough(flight, arrival.sound.power))
-        give_up(addressee, &arrival, FATE_NOISE, NOBODY);
+    Arrival arrival = arrival_of(emulator, flight, addressee->index);
+    Fate fate = link_lock(emulator, &arrival, addressee->index);
+    if (is_on(addressee) && fate != FATE_DELIVERED)
+        give_up(addressee, &arrival, fate, NOBODY);
 }
 
 void receivers_announce(Emulator *emulator, Flight *flight) {
@@ -147,6 +142,23 @@ typedef struct {
     Sounds sounds;
 } Backdrop;
 
+static Reception judge(Emulator *emulator, Station *station, const Arrival *arrival,
+                       Sounds sounds) {
+    const Flight *flight = arrival->flight;
+    double luck = random_uniform(&station->random);
+    Reception reception = decoder_judge(&emulator->decoder, flight, &arrival->sound, sounds, luck);
+    if (reception.fate == FATE_NOISE && arrival->fade < 1) {
+        Sound steady = arrival->sound;
+        steady.power /= arrival->fade;
+        if (decoder_judge(&emulator->decoder, flight, &steady, sounds, luck).fate == FATE_DELIVERED)
+            reception.fate = FATE_FADING;
+    }
+    double loss = link_frame_loss(emulator, flight->transmission.source, station->index);
+    if (reception.fate == FATE_DELIVERED && loss && random_chance(&station->random, loss))
+        reception.fate = FATE_LINK;
+    return reception;
+}
+
 static bool decode(Emulator *emulator, Station *station, const Arrival *arrival,
                    Backdrop *backdrop) {
     Flight *flight = arrival->flight;
@@ -155,8 +167,7 @@ static bool decode(Emulator *emulator, Station *station, const Arrival *arrival,
     if (span.low_hz != backdrop->span.low_hz || span.high_hz != backdrop->span.high_hz)
         *backdrop = (Backdrop){span, water_sounds(emulator->water, station->index, span,
                                                   frame->start_ns, emulator->now_ns)};
-    Reception reception = decoder_judge(&emulator->decoder, flight, frame, backdrop->sounds,
-                                        random_uniform(&station->random));
+    Reception reception = judge(emulator, station, arrival, backdrop->sounds);
     flight_record(flight, station->index, &reception);
     if (reception.fate != FATE_DELIVERED)
         return false;

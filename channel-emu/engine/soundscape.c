@@ -98,19 +98,28 @@ Verdict soundscape_truth(Emulator *emulator, Station *station, unsigned channel,
 
 // Each source has a random stream of its own for each frequency. So a faint one disturbs no other,
 // and a jammer's tone is the same tone from one burst to the next.
-static void add_sound(Emulator *emulator, const Sound *sound, Interval window, Seed seed) {
+static void add_sound(Emulator *emulator, const Station *sniffer, const Sound *sound,
+                      Interval window, Seed seed) {
     const Transmission *sent = sound->transmission;
     Span band = band_span(&emulator->scenario->band);
     double rate_hz = 2 * span_width(band);
+    const Sea *sea = geometry_sea(emulator->geometry);
+    double closing_mps = sea->propagation ? geometry_closing_mps(emulator->geometry, sent->source,
+                                                                 sniffer->index, sent->span)
+                                          : 0;
+    double doppler = 1 + closing_mps / sea->sound_speed_mps;
     Signal signal = {sent->waveform,
-                     (sent->span.low_hz - band.low_hz) / rate_hz,
-                     (sent->span.high_hz - band.low_hz) / rate_hz,
+                     (doppler * sent->span.low_hz - band.low_hz) / rate_hz,
+                     (doppler * sent->span.high_hz - band.low_hz) / rate_hz,
                      to_seconds(sound->start_ns - window.start_ns) * rate_hz,
                      to_seconds(sound->end_ns - window.start_ns) * rate_hz,
                      sound->power / transmission_share(sent, band)};
     Random random = random_from_seed(seed, emulator->stations.items[sent->source].spec.name,
                                      (uint64_t)sent->span.low_hz);
     Emission emission = signal_emission(&signal, &random);
+    // An echo is later than a window is long, so it has other symbols and another phase.
+    if (sound->echo)
+        random = random_from_seed((Seed){{random_bits(&random)}}, "echo", sound->echo);
     synthesiser_add(emulator->synthesiser, &emission, &random);
 }
 
@@ -132,8 +141,7 @@ void soundscape_render(Emulator *emulator, Station *station, Interval window, fl
     Seed seed = {{random_bits(&station->random)}};
     Sounds sounds = sounds_on(emulator, station, band_span(band), window);
     EACH (sound, sounds)
-
-        add_sound(emulator, sound, window, seed);
+        add_sound(emulator, station, sound, window, seed);
     add_noise(emulator, &station->random);
     synthesiser_finish(emulator->synthesiser, samples);
 }

@@ -16,9 +16,6 @@
 // What is due at one instant happens in this order, and then by actor.
 typedef enum { RECEIVE, SENSE, SAMPLE, VERDICTS, SLOT, WAKE, TRANSMIT, TIMER_KINDS } TimerKind;
 
-// The purposes of an actor's random streams.
-enum { STREAM_CHOICES, STREAM_MODEM };
-
 typedef struct {
     int64_t start_ns, end_ns;
     Span span;
@@ -34,6 +31,7 @@ typedef struct {
 typedef struct {
     Sound sound;
     Flight *flight;
+    float fade; // its gain by fading
 } Arrival;
 
 typedef struct {
@@ -79,7 +77,7 @@ typedef struct {
 // A sender's: each channel's capacity over the best one's, and what that was worked out for.
 typedef struct {
     double *of_channel;
-    double range_m, level_db;
+    double range_m, depth_m, level_db;
     Sea sea;
 } ChannelGains;
 
@@ -231,6 +229,17 @@ void transceiver_transmit(Emulator *emulator, Station *station);
 double busy_chance(const Sensing *sensing, unsigned channel, double snr, double time_bandwidth);
 // The mean power of the sound that the station's sensing takes in, without the noise.
 double sensed_power(Emulator *emulator, const Station *station, Span span, Interval window);
+
+// link.c: what loses a frame on its own link, whatever else is in the water.
+static inline Arrival arrival_of(const Emulator *emulator, Flight *flight, unsigned listener) {
+    Arrival arrival = {.flight = flight};
+    arrival.sound = water_carry(emulator->water, &flight->transmission, listener, &arrival.fade);
+    return arrival;
+}
+// Why a modem does not lock on it, or FATE_DELIVERED if it does.
+Fate link_lock(const Emulator *emulator, const Arrival *arrival, unsigned listener);
+// The measured chance that it is lost all the same.
+double link_frame_loss(const Emulator *emulator, unsigned from, unsigned to);
 
 // receiver.c: receiving.
 void receiver_tune(Emulator *emulator, Station *station, Span span, WakeOn wake_on);

@@ -40,6 +40,13 @@ static Flight *prepare_flight(const Emulator *emulator, const Transmission *tran
     if (flight->has_header && destination < emulator->stations.count &&
         emulator->stations.items[destination].spec.role == ROLE__NODE)
         flight->addressee = (int)destination;
+    // An Ack has the code of the frame that it answers.
+    bool answers = flight_is_ack(flight) && flight->addressee != NOBODY;
+    const ActorSpec *coder =
+        &emulator->stations.items[answers ? destination : transmission->source].spec;
+    flight->coding_gain = coder->role == ROLE__NODE && coder->node.coding_gain_db
+                              ? from_db(coder->node.coding_gain_db)
+                              : 1;
     return flight;
 }
 

@@ -16,7 +16,7 @@ static Stretch stretch_from(int64_t start_ns, const Sound *frame, Sounds sounds)
     Stretch stretch = {.end_ns = frame->end_ns};
     double most = 0;
     EACH (sound, sounds) {
-        if (sound->transmission->source == frame->transmission->source)
+        if (sound->transmission->source == frame->transmission->source && !sound->echo)
             continue;
         bool begun = sound->start_ns <= start_ns, over = sound->end_ns <= start_ns;
         int64_t edge_ns = begun ? sound->end_ns : sound->start_ns;
@@ -48,12 +48,19 @@ static double log_bit_survival(Decoder *decoder, double eb_n0, double tones, dou
     return cached->log_bit_survival;
 }
 
+static void blame(Reception *reception, const Transmission *frame, const Transmission *culprit) {
+    bool is_own = culprit->source == frame->source;
+    reception->fate = is_own ? FATE_ECHO : fate_by(culprit->role);
+    reception->culprit = is_own ? NOBODY : (int)culprit->source;
+}
+
 // The frame lives for as long as its bit errors' odds leave some of the margin.
 static inline Reception endure(Decoder *decoder, const Flight *flight, const Sound *frame,
                                Sounds sounds, double *margin_nats) {
     double snr = frame->power / flight->noise;
     Reception reception = {FATE_DELIVERED, NOBODY, snr, snr, frame->end_ns};
-    double processing_gain = span_width(flight->transmission.span) / flight->bit_rate;
+    double processing_gain =
+        flight->coding_gain * span_width(flight->transmission.span) / flight->bit_rate;
     bool qpsk = flight->transmission.waveform != WAVEFORM__BPSK;
 
     for (int64_t start_ns = frame->start_ns; start_ns < frame->end_ns;) {
@@ -71,10 +78,8 @@ static inline Reception endure(Decoder *decoder, const Flight *flight, const Sou
         // The blame goes to what was loudest in the stretch where its luck ran out.
         if (hopeless || *margin_nats <= 0) {
             reception.fate = FATE_NOISE;
-            if (stretch.strongest && stretch.noise_like + stretch.tones > flight->noise) {
-                reception.fate = fate_by(stretch.strongest->transmission->role);
-                reception.culprit = (int)stretch.strongest->transmission->source;
-            }
+            if (stretch.strongest && stretch.noise_like + stretch.tones > flight->noise)
+                blame(&reception, frame->transmission, stretch.strongest->transmission);
             break;
         }
         start_ns = stretch.end_ns;
@@ -88,15 +93,13 @@ Reception decoder_judge(Decoder *decoder, const Flight *flight, const Sound *fra
 }
 
 static bool holds_receiver(const Flight *flight, const Sound *frame, const Sound *other) {
-    return other->transmission->is_frame &&
+    return other->transmission->is_frame && !other->echo &&
            other->transmission->source != frame->transmission->source &&
            other->start_ns < frame->start_ns && is_strong_enough(flight, other->power);
 }
 
 double decoder_chance(Decoder *decoder, const Flight *flight, const Sound *frame, Sounds sounds) {
     const double hopeless_nats = 16;
-    if (!is_strong_enough(flight, frame->power))
-        return 0;
     EACH (other, sounds)
         if (holds_receiver(flight, frame, other))
             return 0;

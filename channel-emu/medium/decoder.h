@@ -15,7 +15,8 @@ typedef struct {
 
 // A modem does not lock on a frame under 0 dB of Eb/N0, where one bit in thirteen is wrong.
 static inline bool is_strong_enough(const Flight *flight, double power) {
-    return power * span_width(flight->transmission.span) >= flight->noise * flight->bit_rate;
+    return power * flight->coding_gain * span_width(flight->transmission.span) >=
+           flight->noise * flight->bit_rate;
 }
 
 // `frame` is the flight's sound at the receiver, and `sounds` at least all that overlaps it there.
@@ -23,5 +24,5 @@ static inline bool is_strong_enough(const Flight *flight, double power) {
 Reception decoder_judge(Decoder *decoder, const Flight *flight, const Sound *frame, Sounds sounds,
                         double luck);
 
-// The chance that it is locked on and survives, for a frame that might have been sent.
+// The chance that it finds the receiver free and survives, for a frame that might have been sent.
 double decoder_chance(Decoder *decoder, const Flight *flight, const Sound *frame, Sounds sounds);

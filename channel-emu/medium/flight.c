@@ -1,9 +1,9 @@
 #include "channel-emu/medium/flight.h"
 
 const char *fate_name(Fate fate) {
-    static const char *const names[FATE_COUNT] = {"delivered",     "jammer",     "primary",
-                                                  "collision",     "noise",      "half_duplex",
-                                                  "not_listening", "unfinished", "late"};
+    static const char *const names[FATE_COUNT] = {
+        "delivered",  "jammer", "primary", "collision", "noise",   "half_duplex", "not_listening",
+        "unfinished", "late",   "echo",    "fading",    "doppler", "link"};
     return names[fate];
 }
 

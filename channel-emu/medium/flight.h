@@ -14,6 +14,10 @@ typedef enum {
     FATE_NOT_LISTENING,
     FATE_UNFINISHED, // the run ended first
     FATE_LATE,       // an Ack that its slot had no room for
+    FATE_ECHO,       // of its own, or of its sender's earlier frames
+    FATE_FADING,     // it would have arrived at its mean level
+    FATE_DOPPLER,
+    FATE_LINK, // by a measured `frame_loss`
     FATE_COUNT,
 } Fate;
 
@@ -32,6 +36,7 @@ typedef struct {
     int64_t slot;
     int channel; // or -1, outside the band
     double noise, bit_rate;
+    double coding_gain;    // linear
     bool on_primary;       // a primary that either end can hear was using the channel
     double capacity_share; // an Ack's: its channel's capacity over the best one's
     bool has_header;

@@ -12,7 +12,7 @@ enum { LEAST_COUPLING_BITS = 12, MOST_COUPLING_BITS = 20 };
 typedef struct {
     uint32_t pair, epoch;
     double frequency_hz;
-    Coupling coupling;
+    Tap coupling;
 } CachedCoupling;
 
 typedef struct {
@@ -26,6 +26,7 @@ struct Geometry {
     Mover *movers;
     Position *before; // where each was in the last slot
     bool any_moving;
+    Multipath *multipath;
     uint32_t epoch; // counts the changes; a cached coupling from another epoch is stale
     CachedCoupling *couplings;
     unsigned coupling_bits;
@@ -41,6 +42,8 @@ Geometry *geometry_create(const Scenario *scenario) {
                    true,     .epoch = 1};
     for (size_t i = 0; i < actors; i++)
         geometry->movers[i] = mover_start(&scenario->actors.items[i]);
+    if (scenario->sea.propagation || scenario->sea.fading.on)
+        geometry->multipath = multipath_create(scenario, &geometry->sea, geometry->movers);
     // Small enough to stay in the CPU's caches; a collision costs only a recomputation.
     geometry->coupling_bits = LEAST_COUPLING_BITS;
     while (geometry->coupling_bits < MOST_COUPLING_BITS &&
@@ -53,6 +56,7 @@ Geometry *geometry_create(const Scenario *scenario) {
 void geometry_destroy(Geometry *geometry) {
     if (!geometry)
         return;
+    multipath_destroy(geometry->multipath);
     free(geometry->movers);
     free(geometry->before);
     free(geometry->couplings);
@@ -79,8 +83,11 @@ bool geometry_advance(Geometry *geometry, double seconds, const Step *step) {
         geometry->any_moving |= mover_is_moving(mover);
         mover_travel(mover, seconds);
     }
+    bool sea_changes = step && !seas_are_equal(&geometry->sea, &step->sea);
     if (step)
         apply(geometry, step);
+    if (geometry->multipath)
+        multipath_follow(geometry->multipath, sea_changes);
     geometry->any_moving |= step != NULL;
     geometry->epoch += geometry->any_moving;
     return geometry->any_moving;
@@ -104,21 +111,66 @@ Position geometry_position(const Geometry *geometry, unsigned actor) {
     return geometry->movers[actor].at;
 }
 
+static Path straight_path(const Geometry *geometry, Position origin, unsigned from, unsigned to) {
+    return scenario_path(geometry->scenario, NULL, &geometry->sea, (Placed){from, origin},
+                         (Placed){to, geometry->movers[to].at});
+}
+
 Path geometry_path(const Geometry *geometry, unsigned from, unsigned to) {
-    double range_m = distance_m(geometry->movers[from].at, geometry->movers[to].at);
-    return scenario_path(geometry->scenario, &geometry->sea, from, to, range_m);
+    return geometry->sea.propagation ? multipath_path(geometry->multipath, from, to)
+                                     : straight_path(geometry, geometry->movers[from].at, from, to);
 }
 
-__attribute__((cold, noinline)) Coupling geometry_coupling_from(const Geometry *geometry,
-                                                                Position origin, unsigned from,
-                                                                unsigned to, double frequency_hz) {
-    Path path = scenario_path(geometry->scenario, &geometry->sea, from, to,
-                              distance_m(origin, geometry->movers[to].at));
-    return (Coupling){path.delay_ns, from_db(-sea_loss_db(&geometry->sea, path, frequency_hz))};
+Multipath *geometry_multipath(const Geometry *geometry) {
+    return geometry->multipath;
 }
 
-Coupling geometry_coupling(Geometry *geometry, unsigned from, unsigned to, double frequency_hz) {
-    uint32_t lower = from < to ? from : to, pair = lower << 16 | (from + to - lower);
+// Of the mover, along a ray with that bearing, which dips by that angle.
+static double speed_along_mps(const Mover *mover, double bearing, double dip) {
+    Position at = mover->at, goal = at;
+    for (size_t i = 0; i < mover->route.count && distance_m(at, goal) == 0; i++)
+        goal = mover->route.items[i];
+    double ahead_m = cos(bearing) * (goal.x_m - at.x_m) + sin(bearing) * (goal.y_m - at.y_m);
+    double along_m = cos(dip) * ahead_m + sin(dip) * (goal.depth_m - at.depth_m);
+    return along_m ? mover->speed_mps * along_m / distance_m(at, goal) : 0;
+}
+
+double geometry_closing_mps(const Geometry *geometry, unsigned from, unsigned to, Span span) {
+    const Mover *source = &geometry->movers[from], *listener = &geometry->movers[to];
+    if (!mover_is_moving(source) && !mover_is_moving(listener))
+        return 0;
+    double east_m = listener->at.x_m - source->at.x_m, north_m = listener->at.y_m - source->at.y_m;
+    double bearing = atan2(north_m, east_m);
+    double launch = atan2(listener->at.depth_m - source->at.depth_m, hypot(east_m, north_m)),
+           arrival = launch;
+    const Response *response =
+        geometry->multipath ? multipath_passage(geometry->multipath, NULL, from, to, span).response
+                            : NULL;
+    if (response && !isnan(response->launch)) {
+        launch = response->launch;
+        arrival = response->arrival;
+    }
+    return speed_along_mps(source, bearing, launch) - speed_along_mps(listener, bearing, arrival);
+}
+
+__attribute__((cold, noinline)) Tap geometry_coupling_from(const Geometry *geometry,
+                                                           Position origin, unsigned from,
+                                                           unsigned to, double frequency_hz) {
+    if (geometry->multipath) {
+        double half_hz = geometry->scenario->band.channel_hz / 2;
+        Passage passage = multipath_passage(geometry->multipath, &origin, from, to,
+                                            (Span){frequency_hz - half_hz, frequency_hz + half_hz});
+        return (Tap){passage_gathered(&passage).delay_ns,
+                     passage.response->total_gain * passage.gain};
+    }
+    Path path = straight_path(geometry, origin, from, to);
+    return (Tap){path.delay_ns, from_db(-path_loss_db(&geometry->sea, &path, frequency_hz))};
+}
+
+Tap geometry_coupling(Geometry *geometry, unsigned from, unsigned to, double frequency_hz) {
+    // Only a measured link can differ between the two ways.
+    uint32_t first = from < to || geometry->scenario->links.count ? from : to,
+             pair = first << 16 | (from + to - first);
     uint64_t key = (uint64_t)(int64_t)frequency_hz << 32 | pair;
     CachedCoupling *cached =
         &geometry->couplings[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - geometry->coupling_bits)];

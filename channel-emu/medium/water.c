@@ -20,6 +20,7 @@ typedef LIST(Entry) Lane;
 struct Water {
     const Band *band;
     Geometry *geometry;
+    Multipath *multipath; // or NULL
     Lane *lanes;
     unsigned lane_count;
     double negligible_power;
@@ -28,8 +29,12 @@ struct Water {
 
 Water *water_create(const Band *band, Geometry *geometry) {
     Water *water = NEW(Water);
-    *water =
-        (Water){band, geometry, NEW_ARRAY(Lane, band->channels + 2), band->channels + 2, INFINITY};
+    *water = (Water){band,
+                     geometry,
+                     geometry_multipath(geometry),
+                     NEW_ARRAY(Lane, band->channels + 2),
+                     band->channels + 2,
+                     INFINITY};
     for (unsigned k = 0; k < band->channels; k++)
         water->negligible_power =
             fmin(water->negligible_power, NEGLIGIBLE_SNR * geometry_channel_noise(geometry, k));
@@ -101,7 +106,7 @@ double transmission_share(const Transmission *transmission, Span span) {
     return overlap_hz >= width_hz ? 1 : overlap_hz > 0 ? overlap_hz / width_hz : 0;
 }
 
-static Coupling coupling_to(Water *water, const Entry *entry, unsigned listener) {
+static Tap coupling_to(Water *water, const Entry *entry, unsigned listener) {
     unsigned source = entry->transmission.source;
     double hz = span_centre(entry->transmission.span);
     return entry->left_behind
@@ -115,7 +120,7 @@ static Sound sound_at(Water *water, const Entry *entry, unsigned listener, Span 
     const Transmission *transmission = &entry->transmission;
     if (transmission->start_ns >= to_ns || transmission->source == listener)
         return (Sound){0};
-    Coupling coupling = coupling_to(water, entry, listener);
+    Tap coupling = coupling_to(water, entry, listener);
     Sound sound = {transmission->start_ns + coupling.delay_ns,
                    transmission->end_ns + coupling.delay_ns, 0, transmission};
     // Whether it overlaps is a coin toss in a crowd, so this is arithmetic and not a branch.
@@ -123,6 +128,35 @@ static Sound sound_at(Water *water, const Entry *entry, unsigned listener, Span 
     sound.power =
         transmission->power * coupling.gain * transmission_share(transmission, span) * overlaps;
     return sound;
+}
+
+static void add_tap(Water *water, const Transmission *sent, Tap tap, unsigned echo, double power,
+                    Interval time) {
+    Sound sound = {sent->start_ns + tap.delay_ns, sent->end_ns + tap.delay_ns, power * tap.gain,
+                   sent, echo};
+    if (sound.start_ns < time.end_ns && sound.end_ns > time.start_ns &&
+        sound.power > water->negligible_power)
+        *APPEND(water->found) = sound;
+}
+
+// A long sound fades as it goes on, so it is taken as it is when the time begins.
+static void add_taps(Water *water, const Transmission *sent, const Position *origin,
+                     unsigned listener, Span span, Interval time) {
+    if (sent->start_ns >= time.end_ns || sent->source == listener)
+        return;
+    Passage passage =
+        multipath_passage(water->multipath, origin, sent->source, listener, sent->span);
+    Interval delays = passage_delays(&passage);
+    if (sent->start_ns + delays.start_ns >= time.end_ns ||
+        sent->end_ns + delays.end_ns <= time.start_ns)
+        return;
+    int64_t heard_ns = time.start_ns - passage_gathered(&passage).delay_ns;
+    multipath_fade(water->multipath, &passage,
+                   later(sent->start_ns, earlier(heard_ns, sent->end_ns)));
+    double power = sent->power * transmission_share(sent, span);
+    add_tap(water, sent, passage_gathered(&passage), 0, power, time);
+    for (unsigned i = 0; i < passage.response->echo_count; i++)
+        add_tap(water, sent, passage_echo(&passage, i), i + 1, power, time);
 }
 
 Sounds water_sounds(Water *water, unsigned listener, Span span, int64_t from_ns, int64_t to_ns) {
@@ -133,10 +167,47 @@ Sounds water_sounds(Water *water, unsigned listener, Span span, int64_t from_ns,
             bool met_already = lane > lanes.first && entry->first_lane < lane;
             if (met_already)
                 continue;
+            if (water->multipath) {
+                add_taps(water, &entry->transmission, entry->left_behind ? &entry->origin : NULL,
+                         listener, span, (Interval){from_ns, to_ns});
+                continue;
+            }
             Sound *sound = APPEND(water->found);
             *sound = sound_at(water, entry, listener, span, from_ns, to_ns);
             water->found.count -= sound->power <= water->negligible_power;
         }
+    }
+    return (Sounds){water->found.items, water->found.count};
+}
+
+Sound water_carry(Water *water, const Transmission *transmission, unsigned listener, float *fade) {
+    Tap tap;
+    if (water->multipath) {
+        Passage passage = multipath_passage(water->multipath, NULL, transmission->source, listener,
+                                            transmission->span);
+        multipath_fade(water->multipath, &passage, transmission->start_ns);
+        tap = passage_gathered(&passage);
+        *fade = (float)(passage.slow_fade * passage.fast_fade);
+    } else {
+        tap = geometry_coupling(water->geometry, transmission->source, listener,
+                                span_centre(transmission->span));
+        *fade = 1;
+    }
+    return (Sound){transmission->start_ns + tap.delay_ns, transmission->end_ns + tap.delay_ns,
+                   transmission->power * tap.gain, transmission};
+}
+
+static bool is_in_place_of(const Transmission *a, const Transmission *b) {
+    return a->source == b->source && a->start_ns < b->end_ns && b->start_ns < a->end_ns;
+}
+
+Sounds water_suppose(Water *water, const Sound *frame, unsigned listener) {
+    const Transmission *sent = frame->transmission;
+    water_sounds(water, listener, sent->span, frame->start_ns, frame->end_ns);
+    if (water->multipath) {
+        KEEP_IF(sound, water->found, !is_in_place_of(sound->transmission, sent));
+        add_taps(water, sent, NULL, listener, sent->span,
+                 (Interval){frame->start_ns, frame->end_ns});
     }
     return (Sounds){water->found.items, water->found.count};
 }

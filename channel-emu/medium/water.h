@@ -22,6 +22,7 @@ typedef struct {
     int64_t start_ns, end_ns;
     double power; // within the span that was asked for
     const Transmission *transmission;
+    unsigned echo; // from 1; 0 for what a receiver gathers
 } Sound;
 
 typedef SLICE(const Sound) Sounds;
@@ -47,6 +48,12 @@ void water_silence(Water *water, unsigned source, int64_t time_ns);
 // The sounds of other actors that reach the listener within the span and the time, but for
 // negligible ones. They are valid until the next call of any of these functions.
 Sounds water_sounds(Water *water, unsigned listener, Span span, int64_t from_ns, int64_t to_ns);
+
+// What a receiver gathers of a transmission that begins now. `fade` is set to its gain by fading.
+Sound water_carry(Water *water, const Transmission *transmission, unsigned listener, float *fade);
+
+// As water_sounds(), over the time of `frame`, had its source sent that instead of what it did.
+Sounds water_suppose(Water *water, const Sound *frame, unsigned listener);
 
 // Whether a primary that is emitting on the channel at that time is louder than `least_power` where
 // the listener is.

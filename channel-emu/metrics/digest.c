@@ -61,7 +61,7 @@ void digest_destroy(Digest *digest) {
 static void add_sea(void *context, const Sea *sea) {
     Digest *digest = context;
     double numbers[] = {sea->sound_speed_mps, sea->spreading, sea->wind_mps, sea->shipping};
-    add(&digest->sounds, fold_numbers(0, numbers, COUNT(numbers)));
+    add(&digest->sounds, fold_numbers(sea->fingerprint, numbers, COUNT(numbers)));
 }
 
 static void add_onset(void *context, const Onset *onset) {

@@ -8,6 +8,7 @@ enum { SENDER, RECEIVER, OTHER, PARTIES };
 
 typedef struct {
     const Scenario *scenario;
+    Tracer *tracer;
     unsigned actors[PARTIES];
     Position at[PARTIES];
     double levels_db[PARTIES];
@@ -19,14 +20,15 @@ typedef struct {
     double least_db, most_db;
 } Spread;
 
-static Path path_between(const Scene *scene, int from, int to) {
-    return scenario_path(scene->scenario, &scene->sea, scene->actors[from], scene->actors[to],
-                         distance_m(scene->at[from], scene->at[to]));
+static Path path_in(const Scene *scene, int from, int to) {
+    return scenario_path(scene->scenario, scene->tracer, &scene->sea,
+                         (Placed){scene->actors[from], scene->at[from]},
+                         (Placed){scene->actors[to], scene->at[to]});
 }
 
 static double heard_db(const Scene *scene, int from, int to) {
-    return scene->levels_db[from] -
-           sea_loss_db(&scene->sea, path_between(scene, from, to), scene->hz);
+    Path path = path_in(scene, from, to);
+    return scene->levels_db[from] - path_loss_db(&scene->sea, &path, scene->hz);
 }
 
 // Over what the link's other end sends.
@@ -35,8 +37,8 @@ static double margin_db(const Scene *scene, int end) {
 }
 
 // On the other's own channel, if it has one, and else at the band's centre.
-static Scene first_scene(const Scenario *scenario, const unsigned actors[PARTIES]) {
-    Scene scene = {scenario, .sea = scenario->sea};
+static Scene first_scene(const Scenario *scenario, Tracer *tracer, const unsigned actors[PARTIES]) {
+    Scene scene = {scenario, tracer, .sea = scenario->sea};
     for (int i = 0; i < PARTIES; i++) {
         scene.actors[i] = actors[i];
         scene.at[i] = scenario->actors.items[actors[i]].at;
@@ -116,9 +118,9 @@ static void print_interferer(const Scene *scene, const Track *tracks) {
     printf(", at %g kHz", scene->hz / 1000);
     if (other->role == ROLE__JAMMER)
         printf("; the detour through it takes %.3f s",
-               to_seconds(path_between(scene, SENDER, OTHER).delay_ns +
-                          path_between(scene, OTHER, RECEIVER).delay_ns -
-                          path_between(scene, SENDER, RECEIVER).delay_ns));
+               to_seconds(path_in(scene, SENDER, OTHER).delay_ns +
+                          path_in(scene, OTHER, RECEIVER).delay_ns -
+                          path_in(scene, SENDER, RECEIVER).delay_ns));
     puts(".");
     print_run(scene, tracks, has_acks);
 }
@@ -126,16 +128,18 @@ static void print_interferer(const Scene *scene, const Track *tracks) {
 void margins_print(const Scenario *scenario, const Track *tracks, unsigned sender,
                    unsigned receiver) {
     unsigned shown = 0;
+    Tracer tracer = {0};
     static const Role roles[] = {ROLE__JAMMER, ROLE__PRIMARY};
     for (size_t r = 0; r < COUNT(roles); r++) {
         for (unsigned i = 0; i < scenario->actors.count; i++) {
             const ActorSpec *other = &scenario->actors.items[i];
             if (other->role != roles[r] || other->first_of_entry != i || ++shown > MOST_INTERFERERS)
                 continue;
-            Scene scene = first_scene(scenario, (unsigned[]){sender, receiver, i});
+            Scene scene = first_scene(scenario, &tracer, (unsigned[]){sender, receiver, i});
             print_interferer(&scene, tracks);
         }
     }
+    tracer_release(&tracer);
     if (shown > MOST_INTERFERERS)
         printf("  ... and %u more jammers and primaries.\n", shown - MOST_INTERFERERS);
 }

@@ -1,16 +1,41 @@
-// Sound in the sea: absorption, spreading, ambient noise and capacity. Equation numbers are those
-// of the channel-access paper. Powers are in µPa², and levels in dB re 1 µPa.
+// The sea, and its ambient noise. Equation numbers are those of the channel-access paper. Powers
+// are in µPa², and levels in dB re 1 µPa.
 #pragma once
+
+#include "lib/acoustics/arrivals.h"
+#include "lib/acoustics/boundaries.h"
+#include "lib/acoustics/profile.h"
+#include "lib/acoustics/seawater.h"
 
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
+    bool on;
+    double slow_db, slow_time_s; // the slow gain's standard deviation, and its correlation time
+    double fast_time_s;
+    double rice; // every ray's Rice factor; NaN for that of its bounces off the waves
+} Fading;
+
+typedef struct {
+    // A script may change these.
     double sound_speed_mps;
     double spreading; // 1 is cylindrical, 2 spherical
     double wind_mps;
     double shipping; // from 0 to 1
+
+    Absorption absorption;
+    Fading fading;
+    const struct Propagation *propagation; // NULL for straight lines
+    double depth_m;                        // 0 if it is not known
+    Profile profile;                       // from the surface to that depth; empty for one speed
+    Bottom bottom;
+    const Arrivals *arrivals;
+    uint64_t fingerprint; // of all these; 0 for the papers' sea
+
+    // Of the receivers, which decide which rays are signal.
+    double equaliser_s, centre_hz;
 } Sea;
 
 typedef struct {
@@ -20,13 +45,6 @@ typedef struct {
 typedef struct {
     double low_hz, high_hz;
 } Span;
-
-// The way from one place to another.
-typedef struct {
-    double range_m;
-    int64_t delay_ns;
-    double measured_loss_db; // replaces the model's at every frequency; NaN if there is none
-} Path;
 
 static inline double from_db(double db) {
     return exp(db * (M_LN10 / 10));
@@ -54,6 +72,7 @@ static inline double span_overlap(Span a, Span b) {
     return span_width(span_common(a, b));
 }
 
+// Of one scenario.
 static inline bool seas_are_equal(const Sea *a, const Sea *b) {
     return a->sound_speed_mps == b->sound_speed_mps && a->spreading == b->spreading &&
            a->wind_mps == b->wind_mps && a->shipping == b->shipping;
@@ -68,18 +87,9 @@ static inline Position position_between(Position from, Position to, double share
                       from.depth_m + share * (to.depth_m - from.depth_m)};
 }
 
-// A straight path. Ranges under 1 m count as 1 m, where source levels are defined.
-Path sea_path(const Sea *sea, double range_m);
-
-double thorp_db_per_km(double frequency_hz);
-double sea_loss_db(const Sea *sea, Path path, double frequency_hz);
-
 // µPa² per Hz.
 double sea_noise_density(const Sea *sea, double frequency_hz);
 double sea_noise_power(const Sea *sea, Span span);
-
-// Of a source that spreads its level evenly over the span (eq. 7).
-double sea_capacity_bps(const Sea *sea, Path path, double level_db, Span span);
 
 // What an omnidirectional source radiates, given its power at 1 m. One watt is 170.8 dB.
 static inline double acoustic_watts(double power) {

@@ -28,6 +28,9 @@ static const Spelling *const spellings[] = {
                                                  {0}},
     [UNIT_DB] = (const Spelling[]){{"dB", 1}, {0}},
     [UNIT_SOURCE_LEVEL] = (const Spelling[]){{"dB", 1}, {0}},
+    [UNIT_DB_PER_KM] = (const Spelling[]){{"dB/km", 1}, {"dB/m", 1e3}, {0}},
+    [UNIT_CELSIUS] = (const Spelling[]){{"°C", 1}, {"C", 1}, {"degC", 1}, {0}},
+    [UNIT_SALINITY] = (const Spelling[]){{"PSU", 1}, {"ppt", 1}, {0}},
     [UNIT_BYTE] = (const Spelling[]){{"B", 1}, {"bytes", 1}, {"kB", 1e3}, {"KiB", 1024}, {0}},
     [UNIT_BIT_PER_SECOND] =
         (const Spelling[]){{"bit/s", 1}, {"bps", 1}, {"kbit/s", 1e3}, {"kbps", 1e3}, {0}},

@@ -12,6 +12,9 @@ typedef enum {
     UNIT_METRE_PER_SECOND,
     UNIT_DB,
     UNIT_SOURCE_LEVEL, // dB, which may name its reference: 1 µPa at 1 m
+    UNIT_DB_PER_KM,
+    UNIT_CELSIUS,
+    UNIT_SALINITY,
     UNIT_BYTE,
     UNIT_BIT_PER_SECOND,
     UNIT_JOULE,

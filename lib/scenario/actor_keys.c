@@ -100,12 +100,30 @@ static const Field primary_fields[] = {
     {.continued = common_fields},
 };
 
+// It takes 1/2 as well as 0.5.
+static bool read_code_rate(Reader *reader, const Field *field, Tree *value, void *target) {
+    char *slash = NULL, *end = NULL;
+    double over = value->text ? strtod(value->text, &slash) : 0;
+    if (!slash || *slash != '/')
+        return read_number(reader, field, value, target);
+    double rate = *(double *)target = over / strtod(slash + 1, &end);
+    return (!*end && rate >= field->least && rate <= field->most) ||
+           BLAME(value, reader->error, "needs a fraction from 1/100 to 1, such as 1/2");
+}
+
+static const Field code_fields[] = {
+    {"rate", read_code_rate, MEMBER(NodeSpec, code_rate), "1", UNIT_SHARE, 0.01, 1},
+    {"gain", read_number, MEMBER(NodeSpec, coding_gain_db), "0 dB", UNIT_DB, 0, 12},
+    {0},
+};
+
 static const Field node_fields[] = {
     LEVEL("170 dB"),
     {"send_to", read_text, AT(node.send_to)},
     {"policy", read_kind, AT(kind), "mab-aca", .why_unused = unless_it_sends_or_tunes},
     {"payload", read_whole, AT(node.payload_bytes), "64 B", UNIT_BYTE, 1, PAYLOAD_LIMIT_BYTES,
      .why_unused = unless_it_sends},
+    {"code", read_section, AT(node), .fields = code_fields, .why_unused = unless_it_sends},
     {"modulation", read_choice, AT(node.modulation), "qpsk", CHOICES("qpsk", "bpsk"),
      .why_unused = unless_it_sends},
     {"bit_rate", read_number, AT(node.bit_rate), NULL, UNIT_BIT_PER_SECOND, 1, 1e6,

@@ -55,13 +55,14 @@ static bool check_spelling(Reader *reader, const Tree *entry) {
 static bool fit_bit_rate(Reader *reader, NodeSpec *node, const Tree *entry) {
     double channel_hz = scenario_of(reader)->band.channel_hz;
     double highest = channel_hz * (node->modulation == WAVEFORM__BPSK ? 1 : 2);
-    if (!node->bit_rate)
-        node->bit_rate = highest / 2;
-    return node->bit_rate <= highest ||
+    double in_water = node->bit_rate ?: highest / 2;
+    node->code_rate = node->code_rate ?: 1;
+    node->bit_rate = in_water * node->code_rate;
+    return in_water <= highest ||
            BLAME(tree_get(entry, "bit_rate"), reader->error,
                  "%.10g bit/s needs more symbols a second than a channel of %g Hz carries; with "
                  "%s, the most that fits is %.10g bit/s",
-                 node->bit_rate, channel_hz, tree_get(entry, "modulation")->text,
+                 in_water, channel_hz, tree_get(entry, "modulation")->text,
                  floor(highest * 100) / 100);
 }
 

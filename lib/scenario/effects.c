@@ -183,19 +183,20 @@ static void add_links(Listing *listing) {
     const Life *lives = listing->lives;
     const ActorSpec *actors = listing->scenario->actors.items;
     EACH (link, listing->scenario->links) {
-        const char *idle = why_always_idle(listing, &lives[link->lower])
-                               ?: why_always_idle(listing, &lives[link->higher]);
-        add_text(listing, "between", actors[link->lower].entry, idle);
-        add_text(listing, "between", actors[link->higher].entry, idle);
-        add_fields(listing, link_fields, link, idle);
+        const char *idle = why_always_idle(listing, &lives[link->from])
+                               ?: why_always_idle(listing, &lives[link->to]);
+        add_text(listing, "from", actors[link->from].entry, idle);
+        add_text(listing, "to", actors[link->to].entry, idle);
+        add(listing, "loss", &link->loss_db, sizeof(double), idle);
+        add(listing, "delay", &link->delay_s, sizeof(double), idle);
+        add(listing, "frame_loss", &link->frame_loss, sizeof(double), idle);
     }
 }
 
 static void add_weather(Listing *listing) {
     const Sea *before = &listing->scenario->sea;
     EACH (step, listing->scenario->script) {
-        // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a step's sea starts as a copy
-        if (memcmp(&step->sea, before, sizeof *before) != 0) {
+        if (!seas_are_equal(&step->sea, before)) {
             add(listing, "sea", &step->slot, sizeof step->slot, NULL);
             add_fields(listing, sea_fields, &step->sea, NULL);
         }

@@ -13,7 +13,7 @@ static bool read_scenario(Reader *reader, Names settings) {
     return read_world(reader) && read_actors(reader) && connect_actors(reader) &&
            read_links(reader) && read_script(reader) &&
            scenario_of(reader)->catalogue->derive_timing(scenario_of(reader), reader->error) &&
-           read_expectations(reader);
+           check_coverage(reader) && read_expectations(reader);
 }
 
 Scenario *scenario_parse(const char *text, size_t size, const char *origin,

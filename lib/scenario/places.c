@@ -11,9 +11,13 @@ bool read_position(Reader *reader, const Field *field, Tree *value, void *target
         return BLAME(value, reader->error, "a position is [x, y, depth], in metres");
     Position *position = target;
     const Tree *x = value->first, *y = x->next, *depth = y->next;
+    double bottom_m = scenario_of(reader)->sea.depth_m;
     return quantity_read(x, UNIT_METRE, -farthest_m, farthest_m, &position->x_m, reader->error) &&
            quantity_read(y, UNIT_METRE, -farthest_m, farthest_m, &position->y_m, reader->error) &&
-           quantity_read(depth, UNIT_METRE, 0, deepest_m, &position->depth_m, reader->error);
+           quantity_read(depth, UNIT_METRE, 0, deepest_m, &position->depth_m, reader->error) &&
+           (!bottom_m || position->depth_m <= bottom_m ||
+            BLAME(value, reader->error, "%g m deep is under the bottom, which is at %g m",
+                  position->depth_m, bottom_m));
 }
 
 bool read_route(Reader *reader, const Field *field, Tree *value, void *target) {

@@ -3,6 +3,9 @@
 #include "lib/phy/grid.h"
 #include "lib/scenario/track.h"
 
+// How far above its mean a fast fade may lift a sound; and rays, between two samples of a route.
+static const double fast_headroom_db = 6, sampling_doubt_db = 6;
+
 typedef struct {
     Position least, most;
 } Box;
@@ -12,7 +15,8 @@ struct Reach {
     Track *tracks;
     Box *boxes; // around each track
     Sea sea;
-    double fastest_mps;
+    Tracer tracer;
+    double fastest_mps, headroom_db;
     double noise_db[CHANNEL_LIMIT], least_noise_db;
 };
 
@@ -38,12 +42,13 @@ static void take_in_seas(Reach *reach) {
     *sea = scenario->sea;
     reach->fastest_mps = sea->sound_speed_mps;
     EACH (step, scenario->script) {
-        *sea =
-            (Sea){fmin(sea->sound_speed_mps, step->sea.sound_speed_mps),
-                  fmin(sea->spreading, step->sea.spreading),
-                  fmin(sea->wind_mps, step->sea.wind_mps), fmin(sea->shipping, step->sea.shipping)};
+        sea->sound_speed_mps = fmin(sea->sound_speed_mps, step->sea.sound_speed_mps);
+        sea->spreading = fmin(sea->spreading, step->sea.spreading);
+        sea->wind_mps = fmin(sea->wind_mps, step->sea.wind_mps);
+        sea->shipping = fmin(sea->shipping, step->sea.shipping);
         reach->fastest_mps = fmax(reach->fastest_mps, step->sea.sound_speed_mps);
     }
+    reach->headroom_db = sea->fading.on ? 3 * sea->fading.slow_db + fast_headroom_db : 0;
     reach->least_noise_db = INFINITY;
     for (unsigned k = 0; k < scenario->band.channels; k++) {
         reach->noise_db[k] = to_db(sea_noise_power(sea, channel_span(&scenario->band, k)));
@@ -63,30 +68,42 @@ Reach *reach_create(const Scenario *scenario, int64_t slot_ns) {
 
 void reach_destroy(Reach *reach) {
     tracks_destroy(reach->tracks, reach->scenario->actors.count);
+    tracer_release(&reach->tracer);
     free(reach->boxes);
     free(reach);
 }
 
 typedef struct {
-    const Reach *reach;
+    Reach *reach;
     unsigned source, listener;
     double least_snr_db;
 } Pair;
 
-static Path path_at(const Pair *pair, const Sea *sea, double range_m) {
-    return scenario_path(pair->reach->scenario, sea, pair->source, pair->listener, range_m);
+static Path path_of(const Pair *pair, const Sea *sea, Position from, Position to) {
+    return scenario_path(pair->reach->scenario, &pair->reach->tracer, sea,
+                         (Placed){pair->source, from}, (Placed){pair->listener, to});
 }
 
-static bool is_heard(const Pair *pair, double level_db, double range_m) {
+// A straight line, in which depth counts only for absorption.
+static Path path_at(const Pair *pair, const Sea *sea, double range_m) {
+    const Box *boxes = pair->reach->boxes;
+    double depth_m = fmax(boxes[pair->source].most.depth_m, boxes[pair->listener].most.depth_m);
+    return path_of(pair, sea, (Position){0, 0, depth_m}, (Position){range_m, 0, depth_m});
+}
+
+static unsigned first_channel(const Pair *pair) {
+    const ActorSpec *source = &pair->reach->scenario->actors.items[pair->source];
+    return source->role == ROLE__PRIMARY ? source->primary.channel : 0;
+}
+
+static bool is_heard(const Pair *pair, double level_db, Path path) {
     const Reach *reach = pair->reach;
     const Band *band = &reach->scenario->band;
-    const ActorSpec *source = &reach->scenario->actors.items[pair->source];
-    bool has_one_channel = source->role == ROLE__PRIMARY;
-    unsigned first = has_one_channel ? source->primary.channel : 0;
-    Path path = path_at(pair, &reach->sea, range_m);
+    bool has_one_channel = reach->scenario->actors.items[pair->source].role == ROLE__PRIMARY;
+    unsigned first = first_channel(pair);
     for (unsigned k = first; k < (has_one_channel ? first + 1 : band->channels); k++) {
         double margin_db = level_db - pair->least_snr_db -
-                           sea_loss_db(&reach->sea, path, span_centre(channel_span(band, k)));
+                           path_loss_db(&reach->sea, &path, span_centre(channel_span(band, k)));
         // The loss only grows with frequency.
         if (margin_db >= reach->noise_db[k] || margin_db < reach->least_noise_db)
             return margin_db >= reach->noise_db[k];
@@ -94,12 +111,16 @@ static bool is_heard(const Pair *pair, double level_db, double range_m) {
     return false;
 }
 
+static bool is_heard_at(const Pair *pair, double level_db, double range_m) {
+    return is_heard(pair, level_db, path_at(pair, &pair->reach->sea, range_m));
+}
+
 static double farthest_heard_m(const Pair *pair, double level_db, double near_m, double far_m) {
-    if (far_m == near_m || is_heard(pair, level_db, far_m))
+    if (far_m == near_m || is_heard_at(pair, level_db, far_m))
         return far_m;
     while (far_m - near_m > 0.01) {
         double middle_m = (near_m + far_m) / 2;
-        *(is_heard(pair, level_db, middle_m) ? &near_m : &far_m) = middle_m;
+        *(is_heard_at(pair, level_db, middle_m) ? &near_m : &far_m) = middle_m;
     }
     return far_m;
 }
@@ -113,35 +134,68 @@ static double nearest_m(double first_m, double middle_m, double last_m) {
     return passes_by ? fmin(ends_m, sqrt(fmax(0, first - slope * slope / (4 * curve)))) : ends_m;
 }
 
-static double range_m(const Leg *a, const Leg *b, double slot) {
-    return distance_m(leg_position(a, slot), leg_position(b, slot));
+static double range_m(const Meeting *meeting, double slot) {
+    return distance_m(leg_position(meeting->legs[0], slot), leg_position(meeting->legs[1], slot));
 }
 
-static void add_meeting(const Pair *pair, const Leg *source, const Leg *listener, Delays *delays) {
-    // Actors move only as a slot begins.
-    double from = ceil(fmax(source->from_slot, listener->from_slot));
-    double to = floor(fmin(source->to_slot, listener->to_slot));
-    if (from > to)
-        return;
-    double first_m = range_m(source, listener, from), last_m = range_m(source, listener, to);
-    double near_m = nearest_m(first_m, range_m(source, listener, (from + to) / 2), last_m);
-    if (!is_heard(pair, source->level_db, near_m))
-        return;
-    double far_m = farthest_heard_m(pair, source->level_db, near_m, fmax(first_m, last_m));
-    Sea fastest = {pair->reach->fastest_mps};
-    int64_t least_ns = path_at(pair, &fastest, near_m).delay_ns;
+static void widen_delays(Delays *delays, int64_t least_ns, int64_t most_ns, int64_t echo_ns) {
     *delays = (Delays){true, delays->heard ? earlier(delays->least_ns, least_ns) : least_ns,
-                       later(delays->most_ns, path_at(pair, &pair->reach->sea, far_m).delay_ns)};
+                       later(delays->most_ns, most_ns), later(delays->echo_ns, echo_ns)};
 }
 
-Delays reach_delays(const Reach *reach, unsigned source, unsigned listener, double least_snr) {
-    Pair pair = {reach, source, listener, to_db(least_snr)};
-    const Track *from = &reach->tracks[source], *to = &reach->tracks[listener];
-    Delays delays = {0};
-    for (size_t i = 0, j = 0; i < from->count && j < to->count;) {
-        add_meeting(&pair, &from->items[i], &to->items[j], &delays);
-        *(from->items[i].to_slot < to->items[j].to_slot ? &i : &j) += 1;
+static void add_straight(const Pair *pair, const Meeting *meeting, Delays *delays) {
+    double from = meeting->from_slot, to = meeting->to_slot;
+    double level_db = meeting->legs[0]->level_db + pair->reach->headroom_db;
+    double first_m = range_m(meeting, from), last_m = range_m(meeting, to);
+    double near_m = nearest_m(first_m, range_m(meeting, (from + to) / 2), last_m);
+    if (!is_heard_at(pair, level_db, near_m))
+        return;
+    double far_m = farthest_heard_m(pair, level_db, near_m, fmax(first_m, last_m));
+    int64_t most_ns = path_at(pair, &pair->reach->sea, far_m).delay_ns;
+    widen_delays(delays, path_at(pair, &(Sea){pair->reach->fastest_mps}, near_m).delay_ns, most_ns,
+                 most_ns);
+}
+
+// For how long after its delay a path still rings, on the channel where that is longest.
+static int64_t ringing_ns(const Pair *pair, double level_db, const Path *path) {
+    const Reach *reach = pair->reach;
+    Toll toll = path_toll(&reach->sea, path,
+                          span_centre(channel_span(&reach->scenario->band, first_channel(pair))));
+    double least = from_db(reach->least_noise_db + pair->least_snr_db - level_db), tail = 0;
+    for (size_t i = isnan(path->measured_loss_db) ? path->rays.count : 0; i-- > 0;) {
+        tail += ray_gain(&path->rays.items[i], toll);
+        if (tail > least)
+            return later(0, to_ns(path->rays.items[i].delay_s - path->first_s));
     }
+    return 0;
+}
+
+// Rays follow no rule from one place to the next, so a route is sampled.
+static void add_sampled(const Pair *pair, const Meeting *meeting, Delays *delays) {
+    const Reach *reach = pair->reach;
+    unsigned steps = meeting_steps(meeting);
+    double level_db =
+        meeting->legs[0]->level_db + reach->headroom_db + (steps ? sampling_doubt_db : 0);
+    double speed_up = reach->sea.sound_speed_mps / reach->fastest_mps;
+    // Between samples, a receiver may turn to other rays.
+    int64_t doubt_ns = steps ? to_ns(reach->sea.equaliser_s) : 0;
+    for (unsigned step = 0; step <= steps; step++) {
+        double slot = meeting_slot(meeting, step, steps);
+        Path path = path_of(pair, &reach->sea, leg_position(meeting->legs[0], slot),
+                            leg_position(meeting->legs[1], slot));
+        if (is_heard(pair, level_db, path))
+            widen_delays(delays, later(1, llround((double)path.delay_ns * speed_up) - doubt_ns),
+                         path.delay_ns + doubt_ns,
+                         path.delay_ns + later(doubt_ns, ringing_ns(pair, level_db, &path)));
+    }
+}
+
+Delays reach_delays(Reach *reach, unsigned source, unsigned listener, double least_snr) {
+    Pair pair = {reach, source, listener, to_db(least_snr)};
+    Delays delays = {0};
+    for (Meeting meeting = {&reach->tracks[source], &reach->tracks[listener]};
+         meeting_next(&meeting);)
+        (reach->sea.propagation ? add_sampled : add_straight)(&pair, &meeting, &delays);
     return delays;
 }
 
@@ -149,25 +203,26 @@ static double larger(double a, double b) {
     return a > b ? a : b;
 }
 
-int64_t reach_bound_ns(const Reach *reach, unsigned a, unsigned b) {
+int64_t reach_bound_ns(Reach *reach, unsigned a, unsigned b) {
+    if (reach->sea.propagation)
+        return NEVER_NS / 2;
     const Box *p = &reach->boxes[a], *q = &reach->boxes[b];
     Position apart = {
         larger(p->most.x_m - q->least.x_m, q->most.x_m - p->least.x_m),
         larger(p->most.y_m - q->least.y_m, q->most.y_m - p->least.y_m),
         larger(p->most.depth_m - q->least.depth_m, q->most.depth_m - p->least.depth_m)};
-    return scenario_path(reach->scenario, &reach->sea, a, b, distance_m(apart, (Position){0}))
-        .delay_ns;
+    return path_of(&(Pair){reach, a, b}, &reach->sea, apart, (Position){0}).delay_ns;
 }
 
 // A modem's sound may lie outside the band, so it counts however faint it is there.
-static int64_t delay_that_matters_ns(const Scenario *scenario, const Reach *reach, unsigned from,
+static int64_t delay_that_matters_ns(const Scenario *scenario, Reach *reach, unsigned from,
                                      unsigned to) {
     const Device *source = scenario->actors.items[from].device,
                  *listener = scenario->actors.items[to].device;
     if (source->sends == SENDS_NOTHING ||
         (listener->senses == SENSES_NOTHING && !listener->samples))
         return 0;
-    return reach_delays(reach, from, to, source->mode ? 0 : NEGLIGIBLE_SNR).most_ns;
+    return reach_delays(reach, from, to, source->mode ? 0 : NEGLIGIBLE_SNR).echo_ns;
 }
 
 int64_t reach_longest_delay_ns(const Scenario *scenario) {
@@ -175,7 +230,7 @@ int64_t reach_longest_delay_ns(const Scenario *scenario) {
     int64_t longest_ns = 0;
     for (unsigned a = 0; a < scenario->actors.count; a++)
         for (unsigned b = 0; b < a; b++)
-            if (reach_bound_ns(reach, a, b) > longest_ns)
+            if (scenario->links.count || reach_bound_ns(reach, a, b) > longest_ns)
                 longest_ns = later(longest_ns, later(delay_that_matters_ns(scenario, reach, a, b),
                                                      delay_that_matters_ns(scenario, reach, b, a)));
     reach_destroy(reach);

@@ -1,5 +1,6 @@
 // Who can hear whom at some time in a run, and how long the sound then takes. Of the seas that a
-// script brings, it reckons with the quietest, the clearest and the slowest.
+// script brings, it reckons with the quietest, the clearest and the slowest, and with the best of
+// fading.
 #pragma once
 
 #include "lib/scenario/scenario.h"
@@ -7,8 +8,9 @@
 typedef struct Reach Reach;
 
 typedef struct {
-    bool heard; // if not, both delays are 0
-    int64_t least_ns, most_ns;
+    bool heard;                // if not, the delays are 0
+    int64_t least_ns, most_ns; // of what a receiver gathers
+    int64_t echo_ns;           // of the last of it that stands as high
 } Delays;
 
 // For a run whose slots last that long. The scenario must outlive it.
@@ -17,10 +19,10 @@ void reach_destroy(Reach *reach);
 
 // Over the slots in which both are active and the source, on some channel that it may use, stands
 // at `least_snr` times the noise or more.
-Delays reach_delays(const Reach *reach, unsigned source, unsigned listener, double least_snr);
+Delays reach_delays(Reach *reach, unsigned source, unsigned listener, double least_snr);
 
-// No less than the longest delay between the two, and quick to find.
-int64_t reach_bound_ns(const Reach *reach, unsigned a, unsigned b);
+// No less than the longest delay from one to the other, and quick to find.
+int64_t reach_bound_ns(Reach *reach, unsigned a, unsigned b);
 
 // No sound that matters takes longer from one actor to another. The timing must be known.
 int64_t reach_longest_delay_ns(const Scenario *scenario);

@@ -7,7 +7,8 @@ static inline Scenario *scenario_of(const Reader *reader) {
     return reader->context;
 }
 
-extern const Field scenario_fields[], sea_fields[], band_fields[], sensing_fields[], link_fields[];
+extern const Field scenario_fields[], sea_fields[], band_fields[], sensing_fields[], link_fields[],
+    reception_fields[];
 const Field *actor_fields(Role role);
 
 // A step of a path that stands for every name, or every item of a list.
@@ -21,14 +22,18 @@ bool find_entry(Reader *reader, const char *name, const Role *role, const Tree *
 
 bool apply_setting(Reader *reader, const char *setting);
 bool read_world(Reader *reader);
+bool read_ocean(Reader *reader);
 bool read_actors(Reader *reader);
 bool connect_actors(Reader *reader);
 bool read_links(Reader *reader);
 bool read_script(Reader *reader);
+bool check_coverage(Reader *reader);
 bool read_expectations(Reader *reader);
 
 // A path in a file starts from that file's folder, and one in an option from the current folder.
 char *absolute_path(Reader *reader, const Tree *value);
+// As file_read(). It makes the name absolute, and scenario_save() will copy the file.
+char *read_named_file(Reader *reader, Tree *name, size_t limit, size_t *size);
 
 FieldReader read_position; // Position
 FieldReader read_route;    // Positions

@@ -2,7 +2,7 @@
 // describes the keys.
 #pragma once
 
-#include "lib/acoustics/sea.h"
+#include "lib/acoustics/propagation.h"
 #include "lib/core/asset.h"
 #include "lib/core/memory.h"
 #include "lib/core/seed.h"
@@ -28,6 +28,9 @@ enum {
 // Sound this far under the noise changes nothing for anyone.
 #define NEGLIGIBLE_SNR 1e-5
 
+// The purposes of an actor's random streams.
+enum { STREAM_CHOICES, STREAM_MODEM, STREAM_FADING };
+
 typedef SLICE(Position) Positions;
 
 typedef enum { SENSING_FIXED, SENSING_ENERGY, SENSING_PERFECT } SensingModel;
@@ -49,7 +52,8 @@ typedef struct {
     bool acknowledges;     // some node that it can hear sends to it by name
     int64_t ack_offset_ns; // from a slot's start until their frames are all in, if they are several
     int64_t payload_bytes;
-    double bit_rate;
+    double bit_rate; // of its bytes: that in the water, times the code's rate
+    double code_rate, coding_gain_db;
     Waveform modulation;
     const char *udp_in, *udp_out;
 } NodeSpec;
@@ -99,6 +103,11 @@ typedef struct {
     };
 } ActorSpec;
 
+// The least signal over the noise on which a modem locks: 0 dB of Eb/N0, with its code's gain.
+static inline double locking_snr(const NodeSpec *sender, const Band *band) {
+    return sender->bit_rate / band->channel_hz / from_db(sender->coding_gain_db);
+}
+
 // The one channel that its options keep it to, or UNSET.
 static inline int64_t actor_home_channel(const ActorSpec *actor) {
     const Kind *kind = actor->kind;
@@ -106,10 +115,10 @@ static inline int64_t actor_home_channel(const ActorSpec *actor) {
                                       : UNSET;
 }
 
-// Measured figures for a pair of entries, each known by its first actor.
+// Measured figures for the way from one entry to another, each known by its first actor.
 typedef struct {
-    unsigned lower, higher;
-    double loss_db, delay_s; // NaN where the model's stands
+    unsigned from, to;
+    double loss_db, delay_s, frame_loss; // NaN where the model's stands
     const Tree *source;
 } Link;
 
@@ -147,6 +156,8 @@ typedef struct Scenario {
     Timing timing;
     bool endless; // `slots: endless`: it runs until Ctrl-C
     Sea sea;
+    const char *sea_account; // lines on what was read of its profile, or NULL
+    double doppler_tolerance_mps;
     Band band;
     Sensing sensing;
     bool authenticate;
@@ -159,6 +170,7 @@ typedef struct Scenario {
     LIST(Expectation) expectations;
 
     int64_t needed_guard_ns; // with less, sensing is stale
+    struct NamedFile *files; // a chain
     Warnings warnings;       // for the caller to print; some may be there twice
     Tree *resolved;          // the file, with its settings and defaults filled in
     Arena memory;
@@ -194,6 +206,19 @@ bool scenario_needs_real_time(const Scenario *scenario);
 // The faintest sound, over the noise, that changes what the actor senses.
 double faintest_sensed_snr(const Scenario *scenario, const ActorSpec *sensor);
 
-// The path between two actors that are `range_m` apart, with `links` applied.
-Path scenario_path(const Scenario *scenario, const Sea *sea, unsigned from, unsigned to,
-                   double range_m);
+// NULL if `links` has nothing for the way from one actor to the other.
+const Link *scenario_link(const Scenario *scenario, unsigned from, unsigned to);
+
+typedef struct {
+    unsigned actor;
+    Position at;
+} Placed;
+
+// As path_between(), with `links` applied.
+Path scenario_path(const Scenario *scenario, Tracer *tracer, const Sea *sea, Placed from,
+                   Placed to);
+
+// Writes FOLDER/scenario.yaml, with a copy beside it of each file that it names.
+bool scenario_save(const Scenario *scenario, const char *folder, Error *error);
+// Fails, as bad input, if one of those copies would replace a file.
+bool scenario_files_fit(const Scenario *scenario, const char *folder, Error *error);

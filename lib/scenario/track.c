@@ -91,3 +91,35 @@ Position leg_position(const Leg *leg, double slot) {
     double slots = leg->to_slot - leg->from_slot;
     return position_between(leg->from, leg->to, slots > 0 ? (slot - leg->from_slot) / slots : 1);
 }
+
+bool meeting_next(Meeting *meeting) {
+    size_t *passed = meeting->passed;
+    while (passed[0] < meeting->first->count && passed[1] < meeting->second->count) {
+        const Leg *a = meeting->legs[0] = &meeting->first->items[passed[0]];
+        const Leg *b = meeting->legs[1] = &meeting->second->items[passed[1]];
+        passed[a->to_slot >= b->to_slot]++;
+        meeting->from_slot = ceil(fmax(a->from_slot, b->from_slot));
+        meeting->to_slot = floor(fmin(a->to_slot, b->to_slot));
+        if (meeting->from_slot <= meeting->to_slot)
+            return true;
+    }
+    return false;
+}
+
+unsigned meeting_steps(const Meeting *meeting) {
+    enum { MOST_STEPS = 64 };
+    const double step_m = 20, depth_step_m = 2;
+    double steps = 0;
+    for (int i = 0; i < 2; i++) {
+        Position from = leg_position(meeting->legs[i], meeting->from_slot),
+                 to = leg_position(meeting->legs[i], meeting->to_slot);
+        steps +=
+            fmax(distance_m(from, to) / step_m, fabs(to.depth_m - from.depth_m) / depth_step_m);
+    }
+    return (unsigned)fmin(ceil(steps), fmin(MOST_STEPS, meeting->to_slot - meeting->from_slot));
+}
+
+double meeting_slot(const Meeting *meeting, unsigned step, unsigned steps) {
+    return meeting->from_slot +
+           (steps ? round((meeting->to_slot - meeting->from_slot) * step / steps) : 0);
+}

@@ -153,6 +153,7 @@ const Field scenario_fields[] = {
     {"warmup", read_derivable_whole, AT(timing.warmup), "derived", UNIT_NONE, 0, SLOT_LIMIT},
     {"timing", read_section, AT(timing), "{}", .fields = timing_fields},
     {"sea", read_section, AT(sea), "{}", .fields = sea_fields},
+    {"reception", read_section, {0}, .fields = reception_fields},
     {"band", read_band, AT(band), "{}"},
     {"sensing", read_shared_sensing, AT(sensing), "{}", .fields = sensing_fields,
      .why_unused = as_a_default},
@@ -179,5 +180,6 @@ bool read_world(Reader *reader) {
     Scenario *scenario = scenario_of(reader);
     scenario->title = "";
     scenario->timing = (Timing)TIMING__INIT;
-    return fields_read(reader, scenario_fields, scenario->resolved, scenario);
+    scenario->doppler_tolerance_mps = INFINITY;
+    return fields_read(reader, scenario_fields, scenario->resolved, scenario) && read_ocean(reader);
 }

@@ -5,7 +5,7 @@
 
 typedef struct {
     const Scenario *scenario;
-    const Reach *reach;
+    Reach *reach;
     bool *linked; // for each actor: it is at one end of a link that can work
     SlotNeeds needs;
 } Survey;
@@ -18,40 +18,49 @@ static int64_t airtime_ns(const ActorSpec *sender) {
     return frame_airtime_ns(sender->node.payload_bytes, sender->node.bit_rate);
 }
 
-// A modem locks on a frame from 0 dB of Eb/N0.
-static double locking_snr(const Scenario *scenario, double bit_rate) {
-    return bit_rate / scenario->band.channel_hz;
-}
-
 static void need_traffic(Survey *survey, int64_t least_ns, int64_t ns) {
     survey->needs.least_traffic_ns = later(survey->needs.least_traffic_ns, least_ns);
     survey->needs.traffic_ns = later(survey->needs.traffic_ns, ns);
 }
 
-static void add_inflow(Inflow *inflow, const ActorSpec *sender, Delays delays) {
+static void add_inflow(Inflow *inflow, const ActorSpec *sender, Delays delays, int64_t back_ns,
+                       double snr) {
     const NodeSpec *node = &sender->node;
     int64_t shortest_ns = node->udp_in ? frame_airtime_ns(0, node->bit_rate) : airtime_ns(sender);
     if (!inflow->senders)
-        *inflow =
-            (Inflow){.first_end_ns = NEVER_NS, .shortest_ns = NEVER_NS, .least_bit_rate = INFINITY};
+        *inflow = (Inflow){.first_end_ns = NEVER_NS,
+                           .shortest_ns = NEVER_NS,
+                           .least_bit_rate = INFINITY,
+                           .least_snr = INFINITY};
     inflow->senders++;
     inflow->first_end_ns = earlier(inflow->first_end_ns, delays.least_ns + shortest_ns);
     inflow->shortest_ns = earlier(inflow->shortest_ns, shortest_ns);
     inflow->last_end_ns = later(inflow->last_end_ns, delays.most_ns + airtime_ns(sender));
     inflow->least_bit_rate = fmin(inflow->least_bit_rate, node->bit_rate);
-    inflow->delay_ns = later(inflow->delay_ns, delays.most_ns);
+    inflow->delay_ns = later(inflow->delay_ns, back_ns);
+    inflow->least_snr = fmin(inflow->least_snr, snr);
+}
+
+// Only a measured delay can differ between the two ways.
+static int64_t way_back_ns(Survey *survey, unsigned from, unsigned to, Delays there) {
+    const Link *ways[] = {scenario_link(survey->scenario, from, to),
+                          scenario_link(survey->scenario, to, from)};
+    bool is_measured =
+        (ways[0] && !isnan(ways[0]->delay_s)) || (ways[1] && !isnan(ways[1]->delay_s));
+    return is_measured ? reach_delays(survey->reach, to, from, 0).most_ns : there.most_ns;
 }
 
 static void add_link(Survey *survey, unsigned from, unsigned to) {
     const ActorSpec *sender = &survey->scenario->actors.items[from];
-    Delays delays =
-        reach_delays(survey->reach, from, to, locking_snr(survey->scenario, sender->node.bit_rate));
+    double snr = locking_snr(&sender->node, &survey->scenario->band);
+    Delays delays = reach_delays(survey->reach, from, to, snr);
     if (!delays.heard)
         return;
     survey->linked[from] = survey->linked[to] = true;
     need_traffic(survey, airtime_ns(sender) + delays.most_ns, airtime_ns(sender) + delays.most_ns);
     if (sender->node.peer != EVERY_NODE)
-        add_inflow(&survey->needs.inflows[to], sender, delays);
+        add_inflow(&survey->needs.inflows[to], sender, delays,
+                   way_back_ns(survey, from, to, delays), snr);
 }
 
 static void add_broadcast(Survey *survey, unsigned from) {
@@ -89,9 +98,8 @@ static void add_sounds_of(Survey *survey, unsigned from) {
     const ActorSpec *source = &scenario->actors.items[from];
     SlotNeeds *needs = &survey->needs;
     bool is_primary = source->role == ROLE__PRIMARY;
-    double bit_rate =
-        fmin(sends(source) ? source->node.bit_rate : INFINITY,
-             needs->inflows[from].senders ? needs->inflows[from].least_bit_rate : INFINITY);
+    double locking = fmin(sends(source) ? locking_snr(&source->node, &scenario->band) : INFINITY,
+                          needs->inflows[from].senders ? needs->inflows[from].least_snr : INFINITY);
     bool counted = is_primary ? needs->hears_primaries : survey->linked[from];
     for (unsigned to = 0; to < scenario->actors.count; to++) {
         const ActorSpec *listener = &scenario->actors.items[to];
@@ -99,17 +107,17 @@ static void add_sounds_of(Survey *survey, unsigned from) {
             (counted && reach_bound_ns(survey->reach, from, to) <= needs->guard_ns) ||
             !minds(survey, to, from))
             continue;
-        double snr = fmin(faintest_sensed_snr(scenario, listener), locking_snr(scenario, bit_rate));
+        double snr = fmin(faintest_sensed_snr(scenario, listener), locking);
         Delays delays = reach_delays(survey->reach, from, to, snr);
         counted |= delays.heard;
-        needs->guard_ns = later(needs->guard_ns, delays.most_ns);
+        needs->guard_ns = later(needs->guard_ns, delays.echo_ns);
     }
     needs->hears_primaries |= counted && is_primary;
     if (counted && sends(source))
         need_traffic(survey, airtime_ns(source), airtime_ns(source));
 }
 
-SlotNeeds slot_needs(const Scenario *scenario, const Reach *reach) {
+SlotNeeds slot_needs(const Scenario *scenario, Reach *reach) {
     const ActorSpec *actors = scenario->actors.items;
     unsigned count = scenario->actors.count;
     Survey survey = {scenario, reach, NEW_ARRAY(bool, count),

@@ -9,6 +9,7 @@ typedef struct {
     unsigned senders;
     int64_t first_end_ns, last_end_ns, shortest_ns;
     int64_t delay_ns; // the longest
+    double least_snr; // that any of its links locks on
     double least_bit_rate;
 } Inflow;
 
@@ -20,4 +21,4 @@ typedef struct {
     Inflow *inflows; // for each actor; the caller frees them
 } SlotNeeds;
 
-SlotNeeds slot_needs(const Scenario *scenario, const Reach *reach);
+SlotNeeds slot_needs(const Scenario *scenario, Reach *reach);

@@ -1,4 +1,4 @@
-#include "lib/acoustics/sea.h"
+#include "lib/acoustics/propagation.h"
 #include "lib/core/memory.h"
 #include "lib/core/random.h"
 #include "lib/phy/error_rates.h"
@@ -6,6 +6,8 @@
 #include <criterion/criterion.h>
 
 static const Sea calm = {1500, 1.5, 1, 0}, rough = {1500, 1.5, 10, 0.5};
+
+static const Path at_5_km = {5000, .measured_loss_db = NAN};
 
 // The published formulas, evaluated independently; ns-3's UAN module gives the same above 0.4 kHz.
 Test(sea, holds_the_reference_values) {
@@ -19,23 +21,22 @@ Test(sea, holds_the_reference_values) {
     for (size_t i = 0; i < COUNT(rows); i++) {
         double hz = 1000 * rows[i].khz;
         cr_expect_float_eq(thorp_db_per_km(hz), rows[i].thorp, 1e-6);
-        cr_expect_float_eq(sea_loss_db(&calm, sea_path(&calm, 5000), hz), rows[i].loss_at_5_km,
-                           1e-4);
+        cr_expect_float_eq(path_loss_db(&calm, &at_5_km, hz), rows[i].loss_at_5_km, 1e-4);
         cr_expect_float_eq(to_db(sea_noise_density(&calm, hz)), rows[i].calm_noise, 1e-4);
         cr_expect_float_eq(to_db(sea_noise_density(&rough, hz)), rows[i].rough_noise, 1e-4);
     }
 }
 
 Test(sea, range_zero_counts_as_one_metre) {
-    Path path = sea_path(&calm, 0);
-    cr_expect_float_eq(sea_loss_db(&calm, path, 10000), 0.001187, 1e-6);
+    Path path = path_between(NULL, &calm, (Position){0}, (Position){0});
+    cr_expect_float_eq(path_loss_db(&calm, &path, 10000), 0.001187, 1e-6);
     cr_expect_eq(path.delay_ns, 666667);
 }
 
 Test(sea, a_narrow_channel_has_shannons_capacity) {
     // Over 10 Hz at 10 kHz: 130 dB - 61.4197 dB of loss - (36.8219 + 10) dB of noise.
     double expected = 10 * log2(1 + from_db(130 - 61.4197 - 46.8219));
-    double capacity = sea_capacity_bps(&calm, sea_path(&calm, 5000), 130, (Span){9995, 10005});
+    double capacity = path_capacity_bps(&calm, &at_5_km, 130, (Span){9995, 10005});
     cr_expect_float_eq(capacity, expected, 1e-3);
 }
 

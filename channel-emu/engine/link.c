@@ -1,0 +1,19 @@
+// What loses a frame on its own link, whatever else is in the water.
+#include "channel-emu/engine/station.h"
+
+Fate link_lock(const Emulator *emulator, const Arrival *arrival, unsigned listener) {
+    const Flight *flight = arrival->flight;
+    const Transmission *sent = &flight->transmission;
+    double power = arrival->sound.power, tolerance_mps = emulator->scenario->doppler_tolerance_mps;
+    if (!is_strong_enough(flight, power))
+        return is_strong_enough(flight, power / arrival->fade) ? FATE_FADING : FATE_NOISE;
+    bool is_too_fast = isfinite(tolerance_mps) &&
+                       fabs(geometry_closing_mps(emulator->geometry, sent->source, listener,
+                                                 sent->span)) > tolerance_mps + 1e-9;
+    return is_too_fast ? FATE_DOPPLER : FATE_DELIVERED;
+}
+
+double link_frame_loss(const Emulator *emulator, unsigned from, unsigned to) {
+    const Link *link = scenario_link(emulator->scenario, from, to);
+    return link && link->frame_loss > 0 ? link->frame_loss : 0;
+}

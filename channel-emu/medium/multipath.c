@@ -1,0 +1,175 @@
+// Rays are slow to trace, so a moving actor has an anchor that follows it in steps. Between steps,
+// delays and gains follow the range alone. An anchor depends on its own actor's route and on
+// nothing else, so what is remembered here never changes a result.
+#include "channel-emu/medium/multipath.h"
+
+#include "lib/acoustics/fading.h"
+#include "lib/core/clock.h"
+#include "lib/core/random.h"
+
+enum { LEAST_BITS = 8, MOST_BITS = 16, PROBES = 4, CELLS_A_FADE = 4 };
+static const double stride_m = 10, depth_stride_m = 1;
+
+typedef struct {
+    Position at;
+    uint32_t steps;
+    bool is_exact;
+    uint64_t fading_key;
+} Anchor;
+
+typedef struct Remembered {
+    uint32_t pair; // 0 if it is free
+    uint64_t stamp;
+    Span span;
+    bool has_own_loss, has_own_delay;
+    double range_m;
+    uint64_t link_key;
+    int64_t fade_cell;
+    double slow_fade, fast_fade;
+    Response response;
+} Remembered;
+
+struct Multipath {
+    const Scenario *scenario;
+    const Sea *sea;
+    const Mover *movers;
+    Anchor *anchors;
+    uint32_t sea_changes;
+    int64_t cell_ns; // fading holds for this long
+    Tracer tracer;
+    Remembered *remembered, stray;
+    unsigned bits;
+};
+
+Multipath *multipath_create(const Scenario *scenario, const Sea *sea, const Mover *movers) {
+    size_t actors = scenario->actors.count;
+    Multipath *multipath = NEW(Multipath);
+    *multipath = (Multipath){
+        scenario,
+        sea,
+        movers,
+        NEW_ARRAY(Anchor, actors),
+        .bits = LEAST_BITS,
+        .cell_ns = to_ns(fmin(sea->fading.fast_time_s, sea->fading.slow_time_s) / CELLS_A_FADE)};
+    for (size_t i = 0; i < actors; i++) {
+        uint8_t key[RANDOM_KEY_BYTES];
+        random_derive_key(key, scenario->seed, scenario->actors.items[i].entry, STREAM_FADING);
+        multipath->anchors[i] = (Anchor){movers[i].at, .is_exact = true};
+        memcpy(&multipath->anchors[i].fading_key, key, sizeof(uint64_t));
+    }
+    while (multipath->bits < MOST_BITS &&
+           (size_t)1 << multipath->bits < actors * actors * scenario->band.channels)
+        multipath->bits++;
+    multipath->remembered = NEW_ARRAY(Remembered, (1 << multipath->bits) + PROBES);
+    return multipath;
+}
+
+void multipath_destroy(Multipath *multipath) {
+    if (!multipath)
+        return;
+    tracer_release(&multipath->tracer);
+    free(multipath->anchors);
+    free(multipath->remembered);
+    free(multipath);
+}
+
+static bool is_within(Position a, Position b, double strides) {
+    return fabs(a.depth_m - b.depth_m) < strides * depth_stride_m &&
+           distance_m(a, b) < strides * stride_m;
+}
+
+void multipath_follow(Multipath *multipath, bool sea_changed) {
+    multipath->sea_changes += sea_changed;
+    for (size_t i = 0; i < multipath->scenario->actors.count; i++) {
+        Anchor *anchor = &multipath->anchors[i];
+        const Mover *mover = &multipath->movers[i];
+        anchor->is_exact = distance_m(anchor->at, mover->at) == 0;
+        if (!anchor->is_exact && (!mover_is_moving(mover) || !is_within(anchor->at, mover->at, 1)))
+            *anchor = (Anchor){mover->at, anchor->steps + 1, true, anchor->fading_key};
+    }
+}
+
+static Path path_from(Multipath *multipath, Position origin, unsigned from, unsigned to) {
+    return scenario_path(multipath->scenario, &multipath->tracer, multipath->sea,
+                         (Placed){from, origin}, (Placed){to, multipath->anchors[to].at});
+}
+
+Path multipath_path(Multipath *multipath, unsigned from, unsigned to) {
+    return path_from(multipath, multipath->anchors[from].at, from, to);
+}
+
+__attribute__((noinline)) static void work_out(Multipath *multipath, Remembered *entry,
+                                               Position origin, unsigned from, unsigned to,
+                                               Span span) {
+    const Link *link = scenario_link(multipath->scenario, from, to);
+    Path path = path_from(multipath, origin, from, to);
+    entry->span = span;
+    entry->has_own_loss = link && !isnan(link->loss_db);
+    entry->has_own_delay = link && !isnan(link->delay_s);
+    entry->range_m = path.range_m;
+    entry->link_key = multipath->anchors[from].fading_key + multipath->anchors[to].fading_key;
+    entry->fade_cell = NEVER_NS;
+    response_find(multipath->sea, &path, span, &entry->response);
+}
+
+static Remembered *recall(Multipath *multipath, unsigned from, unsigned to, Span span) {
+    uint32_t pair = 1 + (from << 16 | to);
+    uint64_t stamp = 1 + (uint64_t)multipath->sea_changes + multipath->anchors[from].steps +
+                     multipath->anchors[to].steps;
+    uint64_t key = (uint64_t)(int64_t)span.low_hz << 32 | pair;
+    Remembered *home =
+                   &multipath
+                        ->remembered[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - multipath->bits)],
+               *entry = home;
+    while (entry < home + PROBES && entry->pair &&
+           (entry->pair != pair || entry->span.low_hz != span.low_hz ||
+            entry->span.high_hz != span.high_hz))
+        entry++;
+    bool is_crowded = entry == home + PROBES;
+    entry = is_crowded ? home : entry;
+    if (is_crowded || entry->stamp != stamp) {
+        entry->pair = pair;
+        entry->stamp = stamp;
+        work_out(multipath, entry, multipath->anchors[from].at, from, to, span);
+    }
+    return entry;
+}
+
+// A measured loss is all that is known of its link.
+void multipath_fade(const Multipath *multipath, Passage *passage, int64_t sent_ns) {
+    Remembered *entry = passage->entry;
+    const Fading *fading = &multipath->sea->fading;
+    if (!fading->on || entry->has_own_loss)
+        return;
+    int64_t cell = sent_ns / multipath->cell_ns;
+    if (cell != entry->fade_cell) {
+        double time_s = 1e-9 * (double)(cell * multipath->cell_ns);
+        entry->fade_cell = cell;
+        entry->slow_fade = fading_slow_gain(fading, entry->link_key, time_s);
+        entry->fast_fade = fading_fast_gain(fading, &entry->response, entry->link_key, time_s);
+    }
+    passage->slow_fade = entry->slow_fade;
+    passage->fast_fade = entry->fast_fade;
+}
+
+Passage multipath_passage(Multipath *multipath, const Position *origin, unsigned from, unsigned to,
+                          Span span) {
+    const Anchor *source = &multipath->anchors[from], *listener = &multipath->anchors[to];
+    Remembered *entry = &multipath->stray;
+    if (origin && !is_within(*origin, source->at, 4))
+        work_out(multipath, entry, *origin, from, to, span);
+    else
+        entry = recall(multipath, from, to, span);
+
+    Passage passage = {&entry->response, 0, 1, 1, 1, entry};
+    if (origin || !source->is_exact || !listener->is_exact) {
+        double range_m = fmax(
+            1, distance_m(origin ? *origin : multipath->movers[from].at, multipath->movers[to].at));
+        double nearer = entry->range_m / range_m;
+        passage.gain = entry->has_own_loss ? 1 : nearer * sqrt(nearer);
+        int64_t shift_ns = to_ns((range_m - entry->range_m) / multipath->sea->sound_speed_mps);
+        passage.shift_ns =
+            entry->has_own_delay ? 0 : later(shift_ns, 1 - passage_delays(&passage).start_ns);
+    }
+    return passage;
+}

@@ -1,0 +1,55 @@
+// The links of a sea that echoes or fades, as the run asks for them.
+#pragma once
+
+#include "lib/acoustics/response.h"
+#include "lib/core/clock.h"
+#include "lib/scenario/mover.h"
+
+typedef struct Multipath Multipath;
+
+// What becomes of one sound on one link: its response, moved and scaled.
+typedef struct {
+    const Response *response; // valid until the next call of any of these functions
+    int64_t shift_ns;
+    double gain;                 // of every tap, with no fading
+    double slow_fade, fast_fade; // of every tap, and of the gathered one besides
+    struct Remembered *entry;
+} Passage;
+
+// It borrows the sea and the movers, and follows them.
+Multipath *multipath_create(const Scenario *scenario, const Sea *sea, const Mover *movers);
+void multipath_destroy(Multipath *multipath);
+
+// Call it when the movers have moved, or the sea has changed.
+void multipath_follow(Multipath *multipath, bool sea_changed);
+
+// Between the places that the rays were last traced for, which are near the actors'.
+Path multipath_path(Multipath *multipath, unsigned from, unsigned to);
+
+// `origin` is where the source was, or NULL if it has not moved since. Nothing has faded yet.
+Passage multipath_passage(Multipath *multipath, const Position *origin, unsigned from, unsigned to,
+                          Span span);
+// For sound that is sent at that time.
+void multipath_fade(const Multipath *multipath, Passage *passage, int64_t sent_ns);
+
+// From its first tap to its last.
+static inline Interval passage_delays(const Passage *passage) {
+    const Response *response = passage->response;
+    int64_t first_ns = response->gathered.delay_ns, last_ns = first_ns;
+    if (response->echo_count) {
+        first_ns = earlier(first_ns, response->echoes->delay_ns);
+        last_ns = later(last_ns, response->echoes[response->echo_count - 1].delay_ns);
+    }
+    return (Interval){first_ns + passage->shift_ns, last_ns + passage->shift_ns};
+}
+
+static inline Tap passage_gathered(const Passage *passage) {
+    Tap tap = passage->response->gathered;
+    return (Tap){tap.delay_ns + passage->shift_ns,
+                 tap.gain * passage->gain * passage->slow_fade * passage->fast_fade};
+}
+
+static inline Tap passage_echo(const Passage *passage, unsigned index) {
+    Tap tap = passage->response->echoes[index];
+    return (Tap){tap.delay_ns + passage->shift_ns, tap.gain * passage->gain * passage->slow_fade};
+}

@@ -1,0 +1,191 @@
+// seajam link
+#include "cli/commands.h"
+#include "cli/link/bellhop.h"
+#include "cli/scenarios.h"
+#include "lib/core/file.h"
+#include "lib/core/suggest.h"
+#include "lib/report/ocean.h"
+#include "lib/report/page.h"
+
+#include <errno.h>
+
+enum { SCENARIO, FROM, TO, ARGUMENTS };
+enum { JSON = 0x300, ENV, REPORT, MOST_PRINTED_PATHS = 20 };
+
+typedef struct {
+    const char *words[ARGUMENTS], *env, *report;
+    Settings settings;
+    double frequency_hz; // 0 for the default
+    bool json;
+} Options;
+
+static const struct argp_option option_list[] = {
+    {"frequency", 'f', "HZ", 0, "The frequency (default: the middle of the band, or of a modem's)"},
+    {"json", JSON, NULL, 0, "Print the figures and every path as JSON"},
+    {"env", ENV, "FILE", 0, "Also write Bellhop's input for this link"},
+    {"report", REPORT, "DIR", 0,
+     "Also draw the profile, the rays and the loss, as DIR/report.html"},
+    {0},
+};
+
+static error_t parse_option(int key, char *value, struct argp_state *state) {
+    Options *options = state->input;
+    Error error;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &options->settings;
+        return 0;
+    case 'f':
+        if (!quantity_read(&(Tree){TREE_TEXT, .text = value, .origin = "--frequency"}, UNIT_HZ, 1,
+                           1e6, &options->frequency_hz, &error))
+            argp_error(state, "%s", error.text);
+        return 0;
+    case JSON:
+        options->json = true;
+        return 0;
+    case ENV:
+        options->env = value;
+        return 0;
+    case REPORT:
+        options->report = value;
+        return 0;
+    case ARGP_KEY_ARG:
+        if (state->arg_num >= ARGUMENTS)
+            return ARGP_ERR_UNKNOWN;
+        options->words[state->arg_num] = value;
+        return 0;
+    case ARGP_KEY_END:
+        if (state->arg_num < ARGUMENTS)
+            argp_error(state, "name a scenario and two of its actors");
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static bool find_actor(const Scenario *scenario, const char *name, unsigned *actor, Error *error) {
+    int found = scenario_find(scenario, name);
+    *actor = found;
+    if (found >= 0)
+        return true;
+    LIST(const char *) names = {0};
+    EACH (other, scenario->actors)
+        if (other == &scenario->actors.items[other->first_of_entry])
+            *APPEND(names) = other->entry;
+    char *advice = suggest(name, names.items, names.count);
+    error_set(error, STATUS_BAD_INPUT, "%s: unknown actor `%.60s`; %s", scenario->origin, name,
+              advice);
+    free(advice);
+    free(names.items);
+    return false;
+}
+
+static double number(const json_t *object, const char *key) {
+    return json_number_value(json_object_get(object, key));
+}
+
+static int compare_numbers(const void *left, const void *right) {
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static void print_paths(const json_t *paths) {
+    size_t count = json_array_size(paths),
+           shown = count < MOST_PRINTED_PATHS ? count : MOST_PRINTED_PATHS;
+    double *losses_db = NEW_ARRAY(double, count);
+    for (size_t i = 0; i < count; i++)
+        losses_db[i] = number(json_array_get(paths, i), "loss_db");
+    qsort(losses_db, count, sizeof *losses_db, compare_numbers);
+    puts("\n  delay ms   loss dB    launch   arrival   bounces: surface  bottom");
+    for (size_t i = 0; i < count; i++) {
+        const json_t *path = json_array_get(paths, i);
+        if (number(path, "loss_db") <= losses_db[shown - 1])
+            printf("%10.3f %9.2f %8.2f° %8.2f° %18.0f %7.0f\n", 1000 * number(path, "delay_s"),
+                   number(path, "loss_db"), number(path, "launch_deg"), number(path, "arrival_deg"),
+                   number(path, "surface_bounces"), number(path, "bottom_bounces"));
+    }
+    if (count > shown)
+        printf("  ... and %zu fainter paths. Angles are positive downward.\n", count - shown);
+    free(losses_db);
+}
+
+static void print_link(const Options *options, const json_t *link) {
+    if (options->json) {
+        json_dumpf(link, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
+        putchar('\n');
+        return;
+    }
+    printf("%s -> %s: %.0f m over the ground, from %g to %g m deep, at %g kHz.\n",
+           options->words[FROM], options->words[TO], number(link, "range_m"),
+           number(link, "from_depth_m"), number(link, "to_depth_m"),
+           number(link, "frequency_hz") / 1000);
+    printf("Loss %.2f dB with no fading, first delay %.3f ms, delay spread %.3f ms.\n",
+           number(link, "loss_db"), 1000 * number(link, "first_delay_s"),
+           1000 * number(link, "rms_spread_s"));
+    if (json_is_true(json_object_get(link, "in_shadow")))
+        puts("No ray arrives, so the loss is held to 40 dB more than spherical spreading.");
+    print_paths(json_object_get(link, "paths"));
+}
+
+static bool write_env(const Sea *sea, Transect transect, double frequency_hz, const char *path,
+                      Error *error) {
+    if (!sea->depth_m)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "--env needs a scenario with `sea.depth` or `sea.profile`");
+    FILE *file = fopen(path, "wxe");
+    if (!file)
+        return FAIL(error, STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
+    bellhop_write_env(file, sea, transect, frequency_hz);
+    return file_close(file, path, error);
+}
+
+static bool write_report(const Scenario *scenario, unsigned from, unsigned to, double frequency_hz,
+                         const char *folder, Error *error) {
+    if (!output_is_clear(folder, (const char *[]){"report.html", NULL}, error) ||
+        !output_prepare_folder(folder, error))
+        return false;
+    json_t *data = json_pack("{so}", "ocean", ocean_picture_json(scenario, from, to, frequency_hz));
+    bool written =
+        page_write(folder, (const char *[]){"map.js", "link.js", "ocean.js", NULL}, data, error);
+    json_decref(data);
+    return written;
+}
+
+static bool show(const Scenario *scenario, const Options *options, Error *error) {
+    unsigned from, to;
+    if (!find_actor(scenario, options->words[FROM], &from, error) ||
+        !find_actor(scenario, options->words[TO], &to, error))
+        return false;
+    const ActorSpec *source = &scenario->actors.items[from];
+    Transect transect = transect_between(source->at, scenario->actors.items[to].at);
+    const Sea *sea = &scenario->sea;
+    double hz = options->frequency_hz
+                    ?: source->device->mode ? span_centre(source->device->mode->span)
+                                            : sea->centre_hz;
+    if (from == to)
+        return FAIL(error, STATUS_BAD_INPUT, "name two different actors");
+    if (sea->arrivals && !scenario_link(scenario, from, to) &&
+        !arrivals_cover(sea->arrivals, transect))
+        return FAIL(error, STATUS_BAD_INPUT, "this link is outside the grid of `sea.arrivals`");
+    if ((options->env && !write_env(sea, transect, hz, options->env, error)) ||
+        (options->report && !write_report(scenario, from, to, hz, options->report, error)))
+        return false;
+    json_t *link = ocean_link_json(scenario, from, to, hz);
+    print_link(options, link);
+    json_decref(link);
+    return true;
+}
+
+bool command_link(int argc, char **argv, Error *error) {
+    const struct argp parser = {
+        option_list, parse_option, "SCENARIO A B",
+        "Shows the paths that sound takes from actor A to actor B, where they start the run.",
+        (const struct argp_child[]){{&settings_parser}, {0}}};
+    Options options = {0};
+    argp_parse(&parser, argc, argv, 0, NULL, &options);
+    Scenario *scenario = scenario_open(options.words[SCENARIO], &options.settings, error);
+    bool done = scenario && show(scenario, &options, error);
+    scenario_destroy(scenario);
+    settings_release(&options.settings);
+    return done;
+}

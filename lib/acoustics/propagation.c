@@ -1,0 +1,160 @@
+#include "lib/acoustics/propagation.h"
+
+#include "lib/acoustics/eigenrays.h"
+#include "lib/core/clock.h"
+
+enum { TRACED_BITS = 12, CAPACITY_STEPS = 32 };
+
+// Rays know no diffraction, so a shadow would be silent. It is held to this, under spherical
+// spreading.
+static const double shadow_floor = 1e-4;
+
+static void trace_eigenrays(const Sea *sea, Transect transect, RayList *rays) {
+    ProfilePoint even[] = {{0, sea->sound_speed_mps}, {sea->depth_m, sea->sound_speed_mps}};
+    eigenrays_find(sea->profile.count ? sea->profile : (Profile){even, 2}, &sea->bottom, transect,
+                   rays);
+}
+
+static void look_up_arrivals(const Sea *sea, Transect transect, RayList *rays) {
+    arrivals_find(sea->arrivals, transect, rays);
+}
+
+const Propagation built_in_rays = {trace_eigenrays}, bellhop_arrivals = {look_up_arrivals, true};
+
+Toll path_toll(const Sea *sea, const Path *path, double frequency_hz) {
+    return (Toll){absorption_db_per_km(&sea->absorption, frequency_hz, path->depth_m) / 1000,
+                  sea->propagation && !sea->propagation->has_boundaries
+                      ? bubble_loss_db(sea->wind_mps, frequency_hz)
+                      : 0};
+}
+
+double ray_gain(const Ray *ray, Toll toll) {
+    return ray->power *
+           from_db(-toll.db_per_m * ray->length_m -
+                   ray->surface_bounces * surface_loss_db(toll.bubbles_db, ray->surface_sine));
+}
+
+double path_loss_db(const Sea *sea, const Path *path, double frequency_hz) {
+    if (!isnan(path->measured_loss_db))
+        return path->measured_loss_db;
+    if (!path->rays.count)
+        return sea->spreading * to_db(path->range_m) +
+               absorption_db_per_km(&sea->absorption, frequency_hz, path->depth_m) * path->range_m /
+                   1000;
+    Toll toll = path_toll(sea, path, frequency_hz);
+    double gain = 1e-300;
+    EACH (ray, path->rays)
+        gain += ray_gain(ray, toll);
+    return -to_db(fmin(gain, 1));
+}
+
+double path_capacity_bps(const Sea *sea, const Path *path, double level_db, Span span) {
+    int steps = path->rays.count ? 1 : CAPACITY_STEPS; // rays are slow to sum
+    double nats = 0;
+    for (int step = 0; step < steps; step++) {
+        double hz = span.low_hz + span_width(span) * (step + 0.5) / steps;
+        double density = from_db(level_db - path_loss_db(sea, path, hz)) / span_width(span);
+        nats += log1p(density / sea_noise_density(sea, hz));
+    }
+    return nats / M_LN2 * span_width(span) / steps;
+}
+
+// ---- Tracing ----
+
+typedef struct Traced {
+    Transect transect;
+    double sound_speed_mps, wind_mps;
+    RayList rays;
+    double first_s;
+} Traced;
+
+void tracer_release(Tracer *tracer) {
+    for (size_t i = 0; tracer->traced && i < 1 << TRACED_BITS; i++)
+        free(tracer->traced[i].rays.items);
+    free(tracer->traced);
+}
+
+Transect transect_between(Position from, Position to) {
+    return (Transect){from.depth_m, to.depth_m, hypot(to.x_m - from.x_m, to.y_m - from.y_m)};
+}
+
+static void hold_to_floor(const Sea *sea, const Path *path, Traced *traced) {
+    double power = 0, floor = shadow_floor / (path->range_m * path->range_m);
+    EACH (ray, traced->rays)
+        power += ray->power;
+    if (power >= floor)
+        return;
+    Transect transect = traced->transect;
+    double speed_mps =
+        sea->profile.count ? profile_speed_mps(sea->profile, path->depth_m) : sea->sound_speed_mps;
+    float slope = atan2(transect.to_depth_m - transect.from_depth_m, transect.range_m);
+    *APPEND(traced->rays) = (Ray){
+        path->range_m / speed_mps, floor - power, path->range_m, 0, slope, slope, .id = SHADOW_RAY};
+}
+
+static int compare_delays(const void *left, const void *right) {
+    const Ray *a = left, *b = right;
+    return a->delay_s != b->delay_s ? (a->delay_s > b->delay_s) - (a->delay_s < b->delay_s)
+                                    : (a->id > b->id) - (a->id < b->id);
+}
+
+// A receiver's equaliser is placed where it gathers most, and as late as does that nearly as well:
+// it does not wait through silence for the sake of a faint forerunner.
+static double gathering_start_s(const Sea *sea, const Path *path, const RayList *rays) {
+    Toll toll = path_toll(sea, path, sea->centre_hz);
+    double *gains = NEW_ARRAY(double, 2 * rays->count), *gathered = gains + rays->count, most = 0;
+    for (size_t i = 0; i < rays->count; i++)
+        gains[i] = ray_gain(&rays->items[i], toll);
+    for (size_t first = 0, end = 0; first < rays->count; first++) {
+        gathered[first] = first ? gathered[first - 1] - gains[first - 1] : 0;
+        for (; end < rays->count &&
+               rays->items[end].delay_s <= rays->items[first].delay_s + sea->equaliser_s;
+             end++)
+            gathered[first] += gains[end];
+        most = fmax(most, gathered[first]);
+    }
+    size_t best = rays->count - 1;
+    while (best && gathered[best] < 0.999 * most)
+        best--;
+    free(gains);
+    return rays->items[most > 0 ? best : 0].delay_s;
+}
+
+static const Traced *trace(Tracer *tracer, const Sea *sea, const Path *path, Transect transect) {
+    if (!tracer->traced)
+        tracer->traced = NEW_ARRAY(Traced, 1 << TRACED_BITS);
+    uint64_t key = (uint64_t)(transect.range_m * 1e6 + transect.from_depth_m * 7919e3 +
+                              transect.to_depth_m * 104729e3);
+    Traced *traced = &tracer->traced[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - TRACED_BITS)];
+    if (traced->rays.count && traced->transect.range_m == transect.range_m &&
+        traced->transect.from_depth_m == transect.from_depth_m &&
+        traced->transect.to_depth_m == transect.to_depth_m &&
+        traced->sound_speed_mps == sea->sound_speed_mps && traced->wind_mps == sea->wind_mps)
+        return traced;
+    *traced = (Traced){transect,
+                       sea->sound_speed_mps,
+                       sea->wind_mps,
+                       {traced->rays.items, 0, traced->rays.capacity}};
+    sea->propagation->trace(sea, transect, &traced->rays);
+    hold_to_floor(sea, path, traced);
+    qsort(traced->rays.items, traced->rays.count, sizeof(Ray), compare_delays);
+    traced->first_s = gathering_start_s(sea, path, &traced->rays);
+    return traced;
+}
+
+Path path_between(Tracer *tracer, const Sea *sea, Position from, Position to) {
+    Path path = {fmax(distance_m(from, to), 1), (from.depth_m + to.depth_m) / 2,
+                 .measured_loss_db = NAN};
+    path.delay_ns = to_ns(path.range_m / sea->sound_speed_mps);
+    if (!sea->propagation)
+        return path;
+    path.reversed = from.depth_m > to.depth_m;
+    const Traced *traced =
+        trace(tracer, sea, &path,
+              path.reversed ? transect_between(to, from) : transect_between(from, to));
+    path.rays.items = traced->rays.items;
+    path.rays.count = traced->rays.count;
+    path.first_s = traced->first_s;
+    path.delay_ns = to_ns(fmax(path.first_s, 1 / sea->sound_speed_mps));
+    return path;
+}

@@ -1,0 +1,58 @@
+// How sound gets from one place to another. A model gives rays, and all else is made of those.
+#pragma once
+
+#include "lib/acoustics/ray.h"
+#include "lib/acoustics/sea.h"
+
+// The id of the ray that stands in where no other arrives.
+#define SHADOW_RAY UINT32_MAX
+
+typedef struct Propagation {
+    // The first depth is the shallower. It adds to the list, in any order.
+    void (*trace)(const Sea *sea, Transect transect, RayList *rays);
+    bool has_boundaries; // its rays have met the surface and the bottom as they really are
+} Propagation;
+
+// For `sea->propagation`, which is NULL for the papers' straight lines.
+extern const Propagation built_in_rays, bellhop_arrivals;
+
+// The way from one place to another.
+typedef struct {
+    double range_m, depth_m; // in a straight line, and at its middle
+    int64_t delay_ns;        // of the first of the rays that a receiver gathers
+    double measured_loss_db; // replaces the model's at every frequency; NaN if there is none
+    SLICE(const Ray) rays;   // by delay, from the shallower end; none for a straight line
+    double first_s;          // the delay that the rays give, whatever a measured one may be
+    bool reversed;           // it starts from the deeper end
+} Path;
+
+// It only remembers rays, which are slow to find. Starts zeroed.
+typedef struct {
+    struct Traced *traced;
+} Tracer;
+
+void tracer_release(Tracer *tracer);
+
+Transect transect_between(Position from, Position to);
+
+// Ranges under 1 m count as 1 m, where source levels are defined. The path's rays are valid until
+// the tracer's next use.
+Path path_between(Tracer *tracer, const Sea *sea, Position from, Position to);
+
+static inline Ray path_ray(const Path *path, size_t index) {
+    return path->reversed ? ray_reversed(path->rays.items[index]) : path->rays.items[index];
+}
+
+// What the water and the wind take at one frequency.
+typedef struct {
+    double db_per_m, bubbles_db;
+} Toll;
+
+Toll path_toll(const Sea *sea, const Path *path, double frequency_hz);
+double ray_gain(const Ray *ray, Toll toll);
+
+// Of all its rays together, with no fading.
+double path_loss_db(const Sea *sea, const Path *path, double frequency_hz);
+
+// Of a source that spreads its level evenly over the span (eq. 7 of the channel-access paper).
+double path_capacity_bps(const Sea *sea, const Path *path, double level_db, Span span);

@@ -1,0 +1,178 @@
+#include "lib/report/ocean.h"
+
+#include "lib/actor/codec.h"
+#include "lib/core/clock.h"
+#include "lib/core/file.h"
+
+enum { MAP_RANGES = 60, MAP_DEPTHS = 30, MOST_MAPPED_ACTORS = 100 };
+
+static Path first_path(const Scenario *scenario, Tracer *tracer, unsigned from, unsigned to) {
+    const ActorSpec *actors = scenario->actors.items;
+    return scenario_path(scenario, tracer, &scenario->sea, (Placed){from, actors[from].at},
+                         (Placed){to, actors[to].at});
+}
+
+// A straight line, or a measured loss, is one ray.
+static Ray *rays_with_gains(const Sea *sea, const Path *path, Transect transect, double hz,
+                            size_t *count) {
+    bool is_one = !path->rays.count || !isnan(path->measured_loss_db);
+    float dip = atan2(transect.to_depth_m - transect.from_depth_m, transect.range_m);
+    Ray *rays = NEW_ARRAY(Ray, *count = is_one ? 1 : path->rays.count);
+    *rays = (Ray){to_seconds(path->delay_ns), from_db(-path_loss_db(sea, path, hz)), .launch = dip,
+                  .arrival = dip};
+    for (size_t i = 0; !is_one && i < *count; i++) {
+        rays[i] = path_ray(path, i);
+        rays[i].power = ray_gain(&rays[i], path_toll(sea, path, hz));
+        rays[i].delay_s += to_seconds(path->delay_ns - to_ns(path->first_s));
+    }
+    return rays;
+}
+
+// The first delay is that of the earliest path within 10 dB of the strongest. The spread is over
+// those within 30 dB.
+static void add_delays(json_t *link, const Ray *rays, size_t count) {
+    double strongest = 0, first_s = INFINITY, power = 0, mean_s = 0, variance = 0;
+    for (size_t i = 0; i < count; i++)
+        strongest = fmax(strongest, rays[i].power);
+    for (size_t i = 0; i < count; i++) {
+        if (rays[i].power >= strongest / 10)
+            first_s = fmin(first_s, rays[i].delay_s);
+        if (rays[i].power > strongest / 1000) {
+            power += rays[i].power;
+            double off_s = rays[i].delay_s - mean_s;
+            mean_s += off_s * rays[i].power / power;
+            variance += rays[i].power * off_s * (rays[i].delay_s - mean_s);
+        }
+    }
+    json_object_set_new(link, "first_delay_s", json_real(first_s));
+    json_object_set_new(link, "rms_spread_s",
+                        json_real(power > 0 ? sqrt(fmax(0, variance) / power) : 0));
+}
+
+static json_t *paths_json(const Ray *rays, size_t count) {
+    json_t *paths = json_array();
+    for (const Ray *ray = rays; ray < rays + count; ray++)
+        json_array_append_new(paths, json_pack("{sf sf sf sf si si}", "delay_s", ray->delay_s,
+                                               "loss_db", -to_db(fmax(ray->power, 1e-300)),
+                                               "launch_deg", ray->launch * 180 / M_PI,
+                                               "arrival_deg", ray->arrival * 180 / M_PI,
+                                               "surface_bounces", ray->surface_bounces,
+                                               "bottom_bounces", ray->bottom_bounces));
+    return paths;
+}
+
+json_t *ocean_link_json(const Scenario *scenario, unsigned from, unsigned to, double frequency_hz) {
+    const ActorSpec *source = &scenario->actors.items[from],
+                    *listener = &scenario->actors.items[to];
+    Tracer tracer = {0};
+    Path path = first_path(scenario, &tracer, from, to);
+    Transect transect = transect_between(source->at, listener->at);
+    size_t count;
+    Ray *rays = rays_with_gains(&scenario->sea, &path, transect, frequency_hz, &count);
+    json_t *link = json_pack(
+        "{ss ss sf sf sf sf sf}", "from", source->entry, "to", listener->entry, "from_depth_m",
+        transect.from_depth_m, "to_depth_m", transect.to_depth_m, "range_m", transect.range_m,
+        "frequency_hz", frequency_hz, "loss_db", path_loss_db(&scenario->sea, &path, frequency_hz));
+    add_delays(link, rays, count);
+    json_object_set_new(link, "in_shadow", json_boolean(rays[0].id == SHADOW_RAY && count == 1));
+    json_object_set_new(link, "gathered_s",
+                        json_pack("[f,f]", to_seconds(path.delay_ns),
+                                  to_seconds(path.delay_ns) + scenario->sea.equaliser_s));
+    json_object_set_new(link, "paths", paths_json(rays, count));
+    free(rays);
+    tracer_release(&tracer);
+    return link;
+}
+
+// Each by its range from the source, whatever its bearing.
+static json_t *actors_json(const Scenario *scenario, Position source, Transect *extent) {
+    json_t *list = json_array();
+    EACH (actor, scenario->actors) {
+        if (actor != &scenario->actors.items[actor->first_of_entry] ||
+            json_array_size(list) == MOST_MAPPED_ACTORS)
+            continue;
+        Transect transect = transect_between(source, actor->at);
+        extent->range_m = fmax(extent->range_m, 1.1 * transect.range_m);
+        extent->to_depth_m = fmax(extent->to_depth_m, transect.to_depth_m);
+        json_array_append_new(list, json_pack("{ss ss s[f,f]}", "name", actor->entry, "role",
+                                              role_name(actor->role), "at", transect.range_m,
+                                              transect.to_depth_m));
+    }
+    return list;
+}
+
+// By depth and then by range, at the middle of each cell; null outside a grid of arrivals.
+static json_t *losses_json(const Sea *sea, Transect extent, double frequency_hz) {
+    Tracer tracer = {0};
+    json_t *rows = json_array();
+    for (int row = 0; row < MAP_DEPTHS; row++) {
+        json_t *cells = json_array();
+        for (int column = 0; column < MAP_RANGES; column++) {
+            Position source = {0, 0, extent.from_depth_m};
+            Position at = {extent.range_m * (column + 0.5) / MAP_RANGES, 0,
+                           extent.to_depth_m * (row + 0.5) / MAP_DEPTHS};
+            Path path = path_between(&tracer, sea, source, at);
+            bool is_known =
+                !sea->arrivals || arrivals_cover(sea->arrivals, transect_between(source, at));
+            json_array_append_new(
+                cells, is_known ? json_real(round(10 * path_loss_db(sea, &path, frequency_hz)) / 10)
+                                : json_null());
+        }
+        json_array_append_new(rows, cells);
+    }
+    tracer_release(&tracer);
+    return rows;
+}
+
+static json_t *profile_json(const Sea *sea) {
+    json_t *points = json_array();
+    EACH (point, sea->profile)
+        json_array_append_new(points, json_pack("[f,f]", point->depth_m, point->speed_mps));
+    for (int end = 0; end < 2 && !sea->profile.count && sea->propagation == &built_in_rays; end++)
+        json_array_append_new(points, json_pack("[f,f]", end * sea->depth_m, sea->sound_speed_mps));
+    return points;
+}
+
+json_t *ocean_picture_json(const Scenario *scenario, unsigned from, unsigned to,
+                           double frequency_hz) {
+    const Sea *sea = &scenario->sea;
+    Position source = scenario->actors.items[from].at;
+    Transect extent = {source.depth_m, sea->depth_m ?: 10, 100};
+    json_t *actors = actors_json(scenario, source, &extent);
+    return json_pack("{so so so sf sf so sb}", "link",
+                     ocean_link_json(scenario, from, to, frequency_hz), "profile",
+                     profile_json(sea), "actors", actors, "range_m", extent.range_m, "depth_m",
+                     extent.to_depth_m, "losses_db", losses_json(sea, extent, frequency_hz),
+                     "has_rays", sea->propagation == &built_in_rays);
+}
+
+// A node and its peer if there are any; failing that, the first two entries.
+static bool find_first_link(const Scenario *scenario, unsigned *from, unsigned *to) {
+    const ActorSpec *actors = scenario->actors.items;
+    *from = *to = 0;
+    for (unsigned i = scenario->actors.count; i-- > 0;)
+        *to = actors[i].first_of_entry ?: *to;
+    for (unsigned i = scenario->actors.count; i-- > 0;) {
+        if (actors[i].role == ROLE__NODE && actors[i].node.peer >= 0) {
+            *from = i;
+            *to = actors[i].node.peer;
+        }
+    }
+    return *from != *to;
+}
+
+bool ocean_picture_save(const Scenario *scenario, const char *folder, Error *error) {
+    unsigned from, to;
+    if (!scenario->sea.propagation || !find_first_link(scenario, &from, &to))
+        return true;
+    const Mode *mode = scenario->actors.items[from].device->mode;
+    json_t *picture = ocean_picture_json(scenario, from, to,
+                                         mode ? span_centre(mode->span) : scenario->sea.centre_hz);
+    char *text = json_dumps(picture, JSON_COMPACT | JSON_REAL_PRECISION(9)),
+         *path = text_format("%s/ocean.json", folder);
+    bool written = file_write(path, text, strlen(text), error);
+    free(path);
+    free(text);
+    json_decref(picture);
+    return written;
+}

@@ -1,0 +1,60 @@
+// Makes sure that imported arrivals have every link that the run will ask for.
+#include "lib/scenario/reading.h"
+
+#include "lib/scenario/track.h"
+
+// Sound between adversaries and primaries decides nothing, unless a jammer senses it.
+static bool matters(const Scenario *scenario, unsigned from, unsigned to) {
+    const ActorSpec *source = &scenario->actors.items[from],
+                    *listener = &scenario->actors.items[to];
+    const Link *link = scenario_link(scenario, from, to);
+    bool is_measured = link && !isnan(link->loss_db) && !isnan(link->delay_s);
+    return from != to && !is_measured && source->role != ROLE__SNIFFER &&
+           listener->role != ROLE__PRIMARY &&
+           (source->role != ROLE__JAMMER || listener->role != ROLE__JAMMER);
+}
+
+static bool blame_transect(Reader *reader, unsigned from, unsigned to, Transect transect,
+                           double slot) {
+    const Scenario *scenario = scenario_of(reader);
+    const Arrivals *grid = scenario->sea.arrivals;
+    Ticks sources = grid->source_depths_m, receivers = grid->receiver_depths_m,
+          ranges = grid->ranges_m;
+    return BLAME(tree_get(tree_get(scenario->resolved, "sea"), "arrivals"), reader->error,
+                 "in slot %.0f, `%s` at %g m deep and `%s` at %g m are %g m apart, which is "
+                 "outside the grid: it has sources from %g to %g m deep, "
+                 "receivers from %g to %g m, and ranges from %g to %g m. Widen it, or give that "
+                 "pair a `loss` and a `delay` in `links`",
+                 slot, scenario->actors.items[from].entry, transect.from_depth_m,
+                 scenario->actors.items[to].entry, transect.to_depth_m, transect.range_m,
+                 *sources.items, sources.items[sources.count - 1], *receivers.items,
+                 receivers.items[receivers.count - 1], *ranges.items,
+                 ranges.items[ranges.count - 1]);
+}
+
+static bool check_pair(Reader *reader, const Track *tracks, unsigned from, unsigned to) {
+    Meeting meeting = {&tracks[from], &tracks[to]};
+    while (meeting_next(&meeting)) {
+        for (unsigned step = 0, steps = meeting_steps(&meeting); step <= steps; step++) {
+            double slot = meeting_slot(&meeting, step, steps);
+            Transect transect = transect_between(leg_position(meeting.legs[0], slot),
+                                                 leg_position(meeting.legs[1], slot));
+            if (!arrivals_cover(scenario_of(reader)->sea.arrivals, transect))
+                return blame_transect(reader, from, to, transect, slot);
+        }
+    }
+    return true;
+}
+
+bool check_coverage(Reader *reader) {
+    const Scenario *scenario = scenario_of(reader);
+    if (!scenario->sea.arrivals)
+        return true;
+    Track *tracks = tracks_create(scenario, scenario->timing.slot_ns);
+    bool covered = true;
+    for (unsigned from = 0; from < scenario->actors.count; from++)
+        for (unsigned to = 0; covered && to < scenario->actors.count; to++)
+            covered = !matters(scenario, from, to) || check_pair(reader, tracks, from, to);
+    tracks_destroy(tracks, scenario->actors.count);
+    return covered;
+}
