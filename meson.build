@@ -35,6 +35,7 @@ programs = [
   executable('seajam-node', 'node/main.c', dependencies: node, install: true),
   executable('seajam-sniffer', 'sniffer/main.c', dependencies: sniffer, install: true),
   executable('seajam-nm3', 'modem/main.c', dependencies: modem, install: true),
+  executable('seajam-runner', runner_sources, dependencies: lib, install: true),
 ]
 subdir('packaging')
 

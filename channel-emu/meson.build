@@ -6,9 +6,10 @@ channel_sources = files(
   'medium/decoder.c', 'medium/flight.c', 'medium/geometry.c', 'medium/multipath.c',
   'medium/water.c',
   'metrics/digest.c', 'metrics/metrics.c', 'metrics/scoreboard.c',
-  'output/pacer.c', 'output/printout.c', 'output/results.c', 'output/row_file.c', 'output/run.c',
-  'output/trace.c',
-  'server/gate.c', 'server/hub.c', 'server/patrol.c', 'server/program.c', 'server/roster.c',
+  'output/outcomes.c', 'output/pacer.c', 'output/packet_counts.c', 'output/pcap.c',
+  'output/printout.c', 'output/results.c', 'output/row_file.c', 'output/run.c', 'output/trace.c',
+  'server/gate.c', 'server/hub.c', 'server/patrol.c', 'server/program.c', 'server/replies.c',
+  'server/roster.c', 'server/runners.c', 'server/serve.c',
 )
 
 channel = declare_dependency(

@@ -1,4 +1,5 @@
 // seajam compose
+#include "cli/command_line.h"
 #include "cli/commands.h"
 #include "cli/launch/invitations.h"
 #include "cli/launch/topology.h"
@@ -22,6 +23,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &options->settings;
         state->child_inputs[1] = &options->how;
+        state->child_inputs[2] = &options->settings;
         return 0;
     case 'o':
         options->folder = value;
@@ -31,6 +33,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
             argp_error(state, "name a folder with --out");
         return 0;
     default:
+        if (key == ARGP_KEY_ARG && take_command(state, &options->settings))
+            return 0;
         return parse_scenario_argument(key, value, state, &options->scenario);
     }
 }
@@ -49,13 +53,14 @@ static void print_next_steps(const Topology *topology) {
 
 bool command_compose(int argc, char **argv, Error *error) {
     const struct argp parser = {
-        option_list, parse_option, "SCENARIO",
-        "Writes DIR/compose.yaml, with a container for each actor, and all that it needs: the "
+        option_list, parse_option, "SCENARIO [-- COMMAND...]",
+        "Writes DIR/compose.yaml, with a container for each actor and program, and all that it "
+        "needs: the "
         "image's files, the keys and the scenario. Results go under DIR/results. External actors "
         "get port 5555, unless --bind names another.",
-        (const struct argp_child[]){{&settings_parser}, {&conduct_parser}, {0}}};
+        (const struct argp_child[]){{&settings_parser}, {&conduct_parser}, {&image_parser}, {0}}};
     Options options = {.how.bind = "tcp://127.0.0.1:5555"};
-    argp_parse(&parser, argc, argv, 0, NULL, &options);
+    argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &options);
     Scenario *scenario = scenario_open(options.scenario, &options.settings, error);
     Topology topology = {scenario, &options.how, options.folder, "./results"};
     bool done = scenario && topology_write(&topology, error);

@@ -3,16 +3,24 @@
 #include "lib/core/file.h"
 #include "lib/core/utf8.h"
 
+static void put_text(FILE *file, const char *value, bool keeps_lines) {
+    char *text = utf8_repair(value);
+    for (const unsigned char *letter = (const unsigned char *)text; *letter; letter++) {
+        bool is_noncharacter = letter[0] == 0xef && letter[1] == 0xbf && letter[2] >= 0xbe;
+        letter += is_noncharacter ? 2 : 0;
+        // XML has no way to hold those, or control characters.
+        if (is_noncharacter || (*letter < ' ' && !(keeps_lines && *letter == '\n')))
+            fputc(' ', file);
+        else
+            fprintf(file, strchr("&<>\"'", *letter) ? "&#%d;" : "%c", *letter);
+    }
+    free(text);
+}
+
 static void put_attribute(FILE *file, const char *name, const char *value) {
     fprintf(file, " %s=\"", name);
-    char *text = utf8_repair(value);
-    for (const unsigned char *letter = (const unsigned char *)text; *letter; letter++)
-        if (strchr("&<>\"'", *letter))
-            fprintf(file, "&#%d;", *letter);
-        else
-            fputc(*letter < ' ' ? ' ' : *letter, file); // XML has no way to hold control characters
+    put_text(file, value, false);
     fputc('"', file);
-    free(text);
 }
 
 static void put_counts(FILE *file, const TestCase *cases, size_t count) {
@@ -28,13 +36,18 @@ static void put_case(FILE *file, const TestCase *test) {
     fputs("    <testcase", file);
     put_attribute(file, "classname", test->suite);
     put_attribute(file, "name", test->name);
-    if (test->status == STATUS_OK) {
-        fputs("/>\n", file);
-        return;
+    fputc('>', file);
+    if (test->status != STATUS_OK) {
+        fputs(test->status == STATUS_MISSED ? "<failure" : "<error", file);
+        put_attribute(file, "message", test->message);
+        fputs("/>", file);
     }
-    fputs(test->status == STATUS_MISSED ? "><failure" : "><error", file);
-    put_attribute(file, "message", test->message);
-    fputs("/></testcase>\n", file);
+    if (test->output) {
+        fputs("<system-out>", file);
+        put_text(file, test->output, true);
+        fputs("</system-out>", file);
+    }
+    fputs("</testcase>\n", file);
 }
 
 bool junit_write(const char *path, const TestCases *cases, Error *error) {

@@ -8,6 +8,7 @@ typedef struct {
     const char *suite; // borrowed
     char *name, *message;
     Status status;
+    char *output; // a program's last, or NULL
 } TestCase;
 
 typedef LIST(TestCase) TestCases;

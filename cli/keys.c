@@ -1,4 +1,5 @@
 // seajam keys
+#include "cli/command_line.h"
 #include "cli/commands.h"
 #include "cli/launch/provision.h"
 #include "cli/scenarios.h"
@@ -19,19 +20,19 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
         state->child_inputs[0] = &options->settings;
     else if (key == 'o')
         options->folder = value;
-    else
+    else if (key != ARGP_KEY_ARG || !take_command(state, &options->settings))
         return parse_scenario_argument(key, value, state, &options->scenario);
     return 0;
 }
 
 bool command_keys(int argc, char **argv, Error *error) {
-    const struct argp parser = {
-        option_list, parse_option, "SCENARIO",
-        "Makes a key for the emulator and for each actor, to use in any number of runs with "
-        "`seajam run --keys`. NAME.key admits that actor and no other.",
-        (const struct argp_child[]){{&settings_parser}, {0}}};
+    const struct argp parser = {option_list, parse_option, "SCENARIO [-- COMMAND...]",
+                                "Makes a key for the emulator and for each actor and program, to "
+                                "use in any number of runs with "
+                                "`seajam run --keys`. NAME.key admits that actor and no other.",
+                                (const struct argp_child[]){{&settings_parser}, {0}}};
     Options options = {.folder = "keys"};
-    argp_parse(&parser, argc, argv, 0, NULL, &options);
+    argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &options);
     Scenario *scenario = scenario_open(options.scenario, &options.settings, error);
     bool done = scenario && provision_write_keys(scenario, options.folder, error);
     if (done)

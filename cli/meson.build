@@ -1,11 +1,11 @@
 cli_sources = files(
-  'check.c', 'compose.c', 'detect.c', 'junit.c', 'keys.c', 'link.c', 'main.c', 'new.c', 'report.c',
-  'reproduce.c', 'run.c', 'scenarios.c', 'sweep.c', 'test.c', 'train.c',
+  'check.c', 'command_line.c', 'compose.c', 'detect.c', 'junit.c', 'keys.c', 'link.c', 'main.c',
+  'new.c', 'report.c', 'reproduce.c', 'run.c', 'scenarios.c', 'sweep.c', 'test.c', 'train.c',
   'check/margins.c',
   'detect/annotate.c', 'detect/print.c', 'detect/report.c', 'detect/scan.c',
   'launch/children.c', 'launch/docker.c', 'launch/image.c', 'launch/invitations.c',
-  'launch/launch.c', 'launch/private_folder.c', 'launch/processes.c', 'launch/provision.c',
-  'launch/supervisor.c', 'launch/topology.c', 'launch/topology_print.c',
+  'launch/launch.c', 'launch/private_folder.c', 'launch/processes.c', 'launch/programs.c',
+  'launch/provision.c', 'launch/supervisor.c', 'launch/topology.c', 'launch/topology_print.c',
   'link/bellhop.c',
   'reproduce/access.c', 'reproduce/access_claims.c', 'reproduce/access_fits.c',
   'reproduce/access_runs.c', 'reproduce/detector.c', 'reproduce/detector_claims.c',
@@ -13,4 +13,9 @@ cli_sources = files(
   'reproduce/detector_trials.c', 'reproduce/study.c',
   'sweep/batch.c', 'sweep/design.c', 'sweep/fingerprint.c', 'sweep/grid.c', 'sweep/journal.c',
   'sweep/merge.c', 'sweep/table.c', 'sweep/variation.c',
+  'test/judge.c',
+)
+
+runner_sources = files(
+  'launch/children.c', 'runner/log.c', 'runner/main.c', 'runner/process.c', 'runner/terminal.c',
 )

@@ -1,5 +1,6 @@
 // seajam run
 #include "channel-emu/output/printout.h"
+#include "cli/command_line.h"
 #include "cli/commands.h"
 #include "cli/launch/launch.h"
 #include "cli/scenarios.h"
@@ -28,6 +29,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &options->settings;
         state->child_inputs[1] = &options->how;
+        state->child_inputs[2] = &options->settings;
         return 0;
     case 'o':
         options->how.run.folder = value;
@@ -41,8 +43,12 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
     case ARGP_KEY_END:
         if (options->no_out && options->how.run.folder)
             argp_error(state, "choose one of --out and --no-out");
+        if (options->no_out && options->how.run.pcap)
+            argp_error(state, "--pcap adds to the results, and --no-out keeps none");
         return 0;
     default:
+        if (key == ARGP_KEY_ARG && take_command(state, &options->settings))
+            return 0;
         return parse_scenario_argument(key, value, state, &options->scenario);
     }
 }
@@ -81,11 +87,12 @@ static bool run(const Scenario *scenario, Options *options, Error *error) {
 
 bool command_run(int argc, char **argv, Error *error) {
     const struct argp parser = {
-        option_list, parse_option, "SCENARIO",
-        "Runs a scenario, with each actor as a process. SCENARIO is a file or a shipped name.",
-        (const struct argp_child[]){{&settings_parser}, {&launch_parser}, {0}}};
+        option_list, parse_option, "SCENARIO [-- COMMAND...]",
+        "Runs a scenario, with each actor as a process. SCENARIO is a file or a shipped name. A "
+        "COMMAND is added to its `programs`.",
+        (const struct argp_child[]){{&settings_parser}, {&launch_parser}, {&image_parser}, {0}}};
     Options options = {0};
-    argp_parse(&parser, argc, argv, 0, NULL, &options);
+    argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &options);
     Scenario *scenario = scenario_open(options.scenario, &options.settings, error);
     bool done = scenario && run(scenario, &options, error);
     scenario_destroy(scenario);

@@ -1,208 +1,238 @@
 // seajam test
-#include "channel-emu/metrics/metrics.h"
 #include "channel-emu/output/printout.h"
+#include "cli/command_line.h"
 #include "cli/commands.h"
-#include "cli/junit.h"
 #include "cli/launch/launch.h"
-#include "cli/scenarios.h"
-#include "lib/core/clock.h"
+#include "cli/test/judge.h"
 #include "lib/core/interrupt.h"
 
+#include <unistd.h>
+
+enum { ENDLESS_TIMEOUT_S = 600 };
+
 typedef struct {
-    Names scenarios;
+    LIST(const char *) scenarios;
     Settings settings;
     Launch how;
-    const char *junit;
+    const char *junit, *out, *out_under;
+    bool no_out;
+    char *served_junit; // beside the results of a run that was served
 } Options;
+
+enum { OUT_UNDER = 0x300, NO_OUT, SERVE };
 
 static const struct argp_option option_list[] = {
     {"junit", 'j', "FILE", 0, "Also write the results as JUnit XML"},
+    {"out", 'o', "DIR", 0,
+     "Keep the run's results here or, of several runs, under here (default: under runs/, if it has "
+     "programs or --pcap)"},
+    {"out-under", OUT_UNDER, "DIR", 0, "Keep each run's results in a new folder under this one"},
+    {"no-out", NO_OUT, NULL, 0, "Keep no results"},
+    {"serve", SERVE, "KEY", 0,
+     "For a topology: be only the emulator, with this key, and wait for the others to join"},
     {0},
 };
+
+static void check_options(const Options *options, struct argp_state *state) {
+    if (!options->scenarios.count)
+        argp_error(state, "name one or more scenarios");
+    if (!!options->out + !!options->out_under + options->no_out > 1)
+        argp_error(state, "choose one of --out, --out-under and --no-out");
+    if (options->no_out && options->how.run.pcap)
+        argp_error(state, "--pcap adds to the results, and --no-out keeps none");
+    if (options->how.channel_key && (options->how.transport || options->scenarios.count > 1))
+        argp_error(state, "--serve takes one scenario, and neither --inline nor --docker");
+}
 
 static error_t parse_option(int key, char *value, struct argp_state *state) {
     Options *options = state->input;
     switch (key) {
     case ARGP_KEY_INIT:
-        state->child_inputs[0] = &options->settings;
+        state->child_inputs[0] = state->child_inputs[2] = &options->settings;
         state->child_inputs[1] = &options->how;
         return 0;
     case 'j':
         options->junit = value;
         return 0;
-    case ARGP_KEY_ARGS:
-        options->scenarios =
-            (Names){(const char **)state->argv + state->next, state->argc - state->next};
+    case 'o':
+        options->out = value;
         return 0;
-    case ARGP_KEY_NO_ARGS:
-        argp_error(state, "name one or more scenarios");
+    case OUT_UNDER:
+        options->out_under = value;
+        return 0;
+    case NO_OUT:
+        options->no_out = true;
+        return 0;
+    case SERVE:
+        options->how.channel_key = value;
+        return 0;
+    case ARGP_KEY_ARG:
+        if (!take_command(state, &options->settings))
+            *APPEND(options->scenarios) = value;
+        return 0;
+    case ARGP_KEY_END:
+        check_options(options, state);
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
     }
 }
 
-// Adds one run's values to the means. A run with nothing to measure makes a mean NaN.
-static void add_values(const Scenario *scenario, const json_t *summary, int64_t run,
-                       double *means) {
-    for (size_t i = 0; i < scenario->expectations.count; i++) {
-        const json_t *value =
-            json_object_get(json_array_get(json_object_get(summary, "expectations"), i), "value");
-        // A running mean, so that equal values give exactly that value.
-        if (run < scenario->expectations.items[i].seeds)
-            means[i] += ((json_is_number(value) ? json_number_value(value) : NAN) - means[i]) /
-                        (double)(run + 1);
+// `*folder` stays NULL if no results are to be kept. The caller frees it.
+static bool choose_folder(const Judge *judge, const Options *options, char **folder, Error *error) {
+    if (options->out && judge->runs == 1 && options->scenarios.count == 1) {
+        *folder = text_format("%s", options->out);
+        return results_prepare_folder(*folder, judge->scenario, error);
     }
+    bool by_default =
+        !options->no_out && (judge->scenario->programs.count || options->how.run.pcap);
+    const char *parent = options->out ?: options->out_under ?: by_default ? "runs" : NULL;
+    *folder = parent ? results_new_folder(parent, judge->scenario, error) : NULL;
+    return *folder || !parent;
 }
 
-// A loss is expected if it counts towards an expectation on `metric`, which then judges it.
-static bool is_expected(const Scenario *scenario, const char *metric, const json_t *absence,
-                        int64_t run) {
-    int64_t lost_slot = json_integer_value(json_object_get(absence, "from_slot"));
-    const json_t *return_slot = json_object_get(absence, "to_slot");
-    EACH (expectation, scenario->expectations)
-        if (strcmp(expectation->metric, metric) == 0 && run < expectation->seeds &&
-            lost_slot < expectation->to_slot &&
-            (json_is_null(return_slot) ||
-             json_integer_value(return_slot) >= expectation->from_slot))
-            return true;
-    return false;
+// An interrupt ends an endless run in good order, but no program has then been seen through.
+static bool check_complete(const Scenario *scenario, const json_t *summary, Error *error) {
+    const char *cause = json_string_value(json_object_get(summary, "stopped_by"));
+    return !cause || !scenario->programs.count || FAIL(error, STATUS_FAILED, "%s", cause);
 }
 
-static TestCase report_loss(const char *suite, const Scenario *scenario, const char *metric,
-                            const json_t *absence, int64_t run) {
-    const char *actor = json_string_value(json_object_get(absence, "actor"));
-    long slot = json_integer_value(json_object_get(absence, "from_slot"));
-    SeedText seed = seed_text(scenario->seed);
-    TestCase test = {
-        suite, text_format("%s is present in slot %ld with seed %s", actor, slot, seed.digits),
-        text_format("  LOST   %s (slot %ld, seed %s); if that is meant, expect "
-                    "{metric: %s, min: 1, seeds: %ld}\n",
-                    json_string_value(json_object_get(absence, "cause")), slot, seed.digits, metric,
-                    (long)run + 1),
-        STATUS_FAILED};
-    fputs(test.message, stdout);
-    return test;
+// A topology's actors play one run. The other seeds give the same values inline.
+static Launch launch_for(const Options *options, int64_t run) {
+    Launch how = options->how;
+    if (how.channel_key)
+        how.transport = TRANSPORT_SERVE;
+    return how.channel_key && run ? (Launch){TRANSPORT_INLINE} : how;
 }
 
-// What is measured without an actor says nothing of the scenario as it was written.
-static void judge_losses(const char *suite, const Scenario *scenario, const json_t *summary,
-                         int64_t run, TestCases *cases) {
-    size_t index;
-    const json_t *absence;
-    json_array_foreach (json_object_get(summary, "absences"), index, absence) {
-        const char *name = json_string_value(json_object_get(absence, "actor"));
-        const ActorSpec *actor = &scenario->actors.items[scenario_find(scenario, name)];
-        char *metric = text_format("%s.%s.absent_slots", role_section(actor->role), actor->entry);
-        if (!is_expected(scenario, metric, absence, run))
-            *APPEND(*cases) = report_loss(suite, scenario, metric, absence, run);
-        free(metric);
-    }
-}
-
-// Runs as many seeds, from the scenario's own, as any expectation asks for. It gives the summary's
-// `expectations`, each with its mean as its value, and adds a case for each unexpected loss.
-static json_t *measure(const char *suite, Scenario *scenario, const Launch *how, TestCases *cases,
-                       Error *error) {
-    Seed first_seed = scenario->seed;
-    int64_t runs = 1;
-    EACH (expectation, scenario->expectations)
-        runs = later(runs, expectation->seeds);
-    double *means = NEW_ARRAY(double, scenario->expectations.count);
+static bool play(Judge *judge, Options *options, int64_t run, Error *error) {
+    Launch how = launch_for(options, run);
+    if (!launch_check(judge->scenario, &how, error))
+        return false;
+    char *folder = NULL;
     json_t *summary = NULL;
-    bool done = true;
-    for (int64_t run = 0; done && run < runs; run++) {
-        json_decref(summary);
-        scenario_reseed(scenario, seed_plus(first_seed, run));
-        done = launch(scenario, how, &summary, error);
-        add_values(scenario, summary, run, means);
-        if (done)
-            judge_losses(suite, scenario, summary, run, cases);
+    bool done = (options->how.channel_key && run) || choose_folder(judge, options, &folder, error);
+    how.run.folder = folder;
+    done = done && launch(judge->scenario, &how, &summary, error) &&
+           check_complete(judge->scenario, summary, error);
+    if (summary && how.channel_key) {
+        printout_summary(stdout, summary, NULL);
+        puts("\nThe verdict:");
+        options->served_junit = folder ? text_format("%s/junit.xml", folder) : NULL;
     }
-    json_t *results = done ? json_incref(json_object_get(summary, "expectations")) : NULL;
-    for (size_t i = 0; done && i < scenario->expectations.count; i++) {
-        bool met =
-            !isnan(means[i]) && expectation_holds(&scenario->expectations.items[i], means[i]);
-        json_object_set_new(json_array_get(results, i), "value", number_or_null(means[i]));
-        json_object_set_new(json_array_get(results, i), "met", json_boolean(met));
-    }
+    judge_programs(judge, summary);
+    if (done)
+        judge_run(judge, summary, run);
+    if (folder && summary)
+        printf("  Results are in %s.\n", folder);
+    else if (folder && !options->out)
+        rmdir(folder);
+    fflush(stdout);
     json_decref(summary);
-    free(means);
-    return results;
+    free(folder);
+    return done;
 }
 
-static TestCase report(const char *suite, const Expectation *expectation, const json_t *result) {
-    TestCase test = {suite, text_format("%s in slots [%ld, %ld)", expectation->metric,
-                                        (long)expectation->from_slot, (long)expectation->to_slot)};
-    test.status = json_is_true(json_object_get(result, "met"))     ? STATUS_OK
-                  : json_is_null(json_object_get(result, "value")) ? STATUS_BAD_INPUT
-                                                                   : STATUS_MISSED;
-    size_t size;
-    FILE *line = open_memstream(&test.message, &size);
-    printout_expectation(line, result);
-    fclose(line);
-    fputs(test.message, stdout);
-    return test;
+// A served run comes last, since Compose may stop this container once the actors have left.
+static bool test_runs(const char *suite, Scenario *scenario, Options *options, TestCases *cases,
+                      Error *error) {
+    Seed first_seed = scenario->seed;
+    if (scenario->seed_drawn)
+        printf("  Drew the seed %s\n", seed_text(first_seed).digits);
+    fflush(stdout);
+    Judge judge = judge_create(suite, scenario, cases);
+    if (options->how.channel_key &&
+        !launch_check(scenario, &(Launch){TRANSPORT_INLINE}, &(Error){0}))
+        judge.runs = 1;
+    bool done = true;
+    for (int64_t i = 0; done && i < judge.runs; i++) {
+        int64_t run = options->how.channel_key ? (i + 1) % judge.runs : i;
+        scenario_reseed(scenario, seed_plus(first_seed, run));
+        done = play(&judge, options, run, error);
+    }
+    if (done)
+        judge_expectations(&judge);
+    judge_release(&judge);
+    return done;
 }
 
-static Scenario *open_test(const char *name, const Options *options, Error *error) {
-    Scenario *scenario = scenario_open(name, &options->settings, error);
-    if (!scenario ||
-        ((scenario->expectations.count ||
-          FAIL(error, STATUS_BAD_INPUT, "%s: it has no `expect`, so it tests nothing", name)) &&
-         (!scenario->endless ||
-          FAIL(error, STATUS_BAD_INPUT, "%s: an endless run cannot be judged", name))))
-        return scenario;
-    scenario_destroy(scenario);
-    return NULL;
+// Gives each program that would end an endless run a time to do it in. False if there is none.
+static bool bound_programs(Scenario *scenario) {
+    bool any = false;
+    EACH (program, scenario->programs) {
+        if (program->background || (program->plays && any_program_leads(scenario->programs)))
+            continue;
+        any = true;
+        if (program->timeout_s)
+            continue;
+        program->timeout_s = ENDLESS_TIMEOUT_S;
+        tree_put_text(program->source, &scenario->memory, "timeout",
+                      arena_format(&scenario->memory, "%d s", ENDLESS_TIMEOUT_S));
+    }
+    return any;
 }
 
-static void test_scenario(const char *name, const Options *options, TestCases *cases) {
+// A topology runs whatever it is given.
+static bool prepare(const char *name, Scenario *scenario, const Options *options, Error *error) {
+    bool ends = !scenario->endless || bound_programs(scenario);
+    if (options->how.channel_key)
+        return true;
+    if (!scenario->expectations.count && !scenario->programs.count)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "%s: it has no `expect` and no program, so it tests nothing", name);
+    return ends || FAIL(error, STATUS_BAD_INPUT,
+                        "%s: an endless run cannot be judged, unless a program ends it", name);
+}
+
+static void test_scenario(const char *name, Options *options, TestCases *cases) {
     puts(name);
     fflush(stdout);
     Error error;
-    Scenario *scenario = open_test(name, options, &error);
-    json_t *results = scenario ? measure(name, scenario, &options->how, cases, &error) : NULL;
-    if (!results) {
+    Scenario *scenario = scenario_open(name, &options->settings, &error);
+    if (!scenario || !prepare(name, scenario, options, &error) ||
+        !test_runs(name, scenario, options, cases, &error)) {
         error_report(&error);
         *APPEND(*cases) =
             (TestCase){name, text_format("runs"), text_format("%s", error.text), error.status};
     }
-    for (size_t i = 0; results && i < scenario->expectations.count; i++)
-        *APPEND(*cases) =
-            report(name, &scenario->expectations.items[i], json_array_get(results, i));
-    json_decref(results);
     scenario_destroy(scenario);
 }
 
 bool command_test(int argc, char **argv, Error *error) {
-    static const char *const verdicts[] = {[STATUS_MISSED] = "an expectation was missed",
+    static const char *const verdicts[] = {[STATUS_MISSED] =
+                                               "an expectation was missed, or a program failed",
                                            [STATUS_BAD_INPUT] = "a scenario could not be judged",
                                            [STATUS_FAILED] = "a run failed, or lost an actor"};
     const struct argp parser = {
-        option_list, parse_option, "SCENARIO...",
-        "Runs each scenario and judges its `expect`. The exit status is 1 if one is missed.",
-        (const struct argp_child[]){{&settings_parser}, {&launch_parser}, {0}}};
+        option_list, parse_option, "SCENARIO... [-- COMMAND...]",
+        "Runs each scenario, and judges its `expect` and its `programs`, to which a COMMAND is "
+        "added. The exit status is 1 if an expectation is missed or a program fails.",
+        (const struct argp_child[]){{&settings_parser}, {&launch_parser}, {&image_parser}, {0}}};
     Options options = {0};
-    argp_parse(&parser, argc, argv, 0, NULL, &options);
+    argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &options);
 
     interrupt_catch();
     TestCases cases = {0};
-    for (size_t i = 0; i < options.scenarios.count && !interrupt_cause(); i++)
+    for (size_t i = 0; i < options.scenarios.count && (!i || !interrupt_cause()); i++)
         test_scenario(options.scenarios.items[i], &options, &cases);
-    bool written = !options.junit || junit_write(options.junit, &cases, error);
+    const char *junit = options.junit ?: cases.count ? options.served_junit : NULL;
+    bool written = !junit || junit_write(junit, &cases, error);
 
-    Status worst = interrupt_cause() ? STATUS_FAILED : STATUS_OK;
+    // Compose signals a served run that is already over.
+    Status worst = interrupt_cause() && !options.how.channel_key ? STATUS_FAILED : STATUS_OK;
     size_t passed = 0;
     EACH (test, cases) {
         worst = test->status > worst ? test->status : worst;
         passed += test->status == STATUS_OK;
         free(test->name);
         free(test->message);
+        free(test->output);
     }
     printf("%zu passed, %zu failed\n", passed, cases.count - passed);
     fflush(stdout);
     free(cases.items);
+    free(options.scenarios.items);
+    free(options.served_junit);
     settings_release(&options.settings);
     return written && (worst == STATUS_OK || FAIL(error, worst, "%s", verdicts[worst]));
 }

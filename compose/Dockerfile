@@ -11,7 +11,7 @@ COPY . /source
 RUN meson setup /build /source --prefix=/usr --strip && meson install -C /build
 # `seajam compose` gathers the programs and their libraries. The shell is for hand-out-keys.
 RUN seajam compose demo --out /demo && cd /demo/image/root \
-    && cp /usr/bin/seajam-nm3 /bin/busybox /source/compose/hand-out-keys bin/ && mkdir -m 1777 tmp
+    && cp /bin/busybox /source/compose/hand-out-keys bin/ && mkdir -m 1777 tmp
 
 FROM scratch
 COPY --from=build /demo/image/root /

@@ -11,7 +11,8 @@ services:
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
 
-  # Runs first, and exits. It alone is root, to give away what it makes, and it has no network.
+  # Runs first. It alone is root, to give away what it makes, and it has no network. It stays until
+  # the emulator has gone, since `--exit-code-from` ends a topology once any container exits.
   keys:
     extends: confined
     build:
@@ -23,10 +24,14 @@ services:
     cap_add: [CHOWN, DAC_OVERRIDE]
     network_mode: none
     tmpfs: /tmp
+    healthcheck: {test: [CMD, busybox, test, -e, /tmp/ready], interval: 1s, retries: 60}
 
+  # The emulator. It exits with the status of `seajam test`.
   channel:
     extends: confined
-    command: [seajam-channel, scenario.yaml, --key=/key/key, "--bind=tcp://0.0.0.0:5555", --out-under=results]
+    entrypoint: [busybox, sh, -c, 'exec "$$@" 3<>/key/lifeline', sh]
+    command: [seajam, test, scenario.yaml, --serve=/key/key, "--bind=tcp://0.0.0.0:5555", --out-under=results]
+    stop_grace_period: 2m # to save its results
 
   # An actor is told its name and its part of the scenario by the emulator, which knows it by its key.
   primary:
@@ -41,3 +46,13 @@ services:
   sniffer:
     extends: confined
     command: [seajam-sniffer, "--connect=tcp://channel:5555", --key=/key/key]
+  modem:
+    extends: confined
+    command: [seajam-nm3, "--connect=tcp://channel:5555", --key=/key/key, "--port=tcp://0.0.0.0:4001"]
+
+  # One of the scenario's `programs`, in an image of your own. Mount at /.seajam the volume that
+  # `keys` has at /runner. Its `command` is any further options, `--`, and then the program's.
+  program:
+    extends: confined
+    entrypoint: [/.seajam/lib/ld.so, --library-path, /.seajam/lib, /.seajam/bin/seajam-runner,
+      "--connect=tcp://channel:5555", --key=/key/key]

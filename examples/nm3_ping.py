@@ -4,7 +4,8 @@ import sys
 
 import serial
 
-with serial.serial_for_url(sys.argv[1], baudrate=9600, timeout=10) as modem:
+port = sys.argv[1].replace("tcp://", "socket://")
+with serial.serial_for_url(port, baudrate=9600, timeout=10) as modem:
     modem.write(b"$P%03d" % int(sys.argv[2]))
     reply = modem.readline()
     if reply.startswith(b"$P"):

@@ -2,6 +2,7 @@
 
 #include "lib/transport/port.h"
 #include "modem/modem.h"
+#include "modem/transcript.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -17,7 +18,23 @@ typedef struct {
     void *modem;
     Port *port;
     int64_t last_input_ns;
+    Transcript transcript;
 } Bridge;
+
+static const char *chosen_port; // by --port
+
+static error_t parse_option(int key, char *value, struct argp_state *state) {
+    (void)state;
+    if (key != 'p')
+        return ARGP_ERR_UNKNOWN;
+    chosen_port = value;
+    return 0;
+}
+
+static const struct argp parser = {
+    (const struct argp_option[]){
+        {"port", 'p', "PORT", 0, "Serve the host here (default: the scenario's `port`)"}, {0}},
+    parse_option};
 
 static Port *open_port(const char *name, Error *error) {
     static const struct {
@@ -30,14 +47,15 @@ static Port *open_port(const char *name, Error *error) {
     return serial_open(name, error);
 }
 
-static bool open_bridge(Actor *actor, void **host, Error *error) {
+static bool open_bridge(Actor *actor, const Wake *wake, void **host, Error *error) {
+    (void)wake;
     const ModemSetup *setup = actor->setup->modem;
-    Port *port = open_port(setup->port, error);
+    Port *port = open_port(chosen_port ?: setup->port, error);
     if (!port)
         return false;
     signal(SIGPIPE, SIG_IGN);
     fprintf(stderr, "Modem %s, address %03u, is on %s\n", actor->setup->name, setup->address,
-            setup->port);
+            chosen_port ?: setup->port);
     const Modem *modem = actor->state;
     *host = duplicate(&(Bridge){modem->model, modem->state, port}, sizeof(Bridge));
     return true;
@@ -50,6 +68,7 @@ static void take_input(Bridge *bridge) {
     if (size == PORT_HUNG_UP) {
         bridge->model->hang_up(bridge->modem);
     } else if (size > 0) {
+        transcript_add(&bridge->transcript, true, bytes, size);
         bridge->model->input(bridge->modem, bytes, size);
         bridge->last_input_ns = now_ns;
     } else if (now_ns >= bridge->last_input_ns + longest_pause_ns) {
@@ -66,6 +85,7 @@ static void give_output(Bridge *bridge) {
         if (written >= 0 || errno == EAGAIN)
             gone = later(0, written);
     }
+    transcript_add(&bridge->transcript, false, output->items, gone);
     DROP_FIRST(*output, gone);
 }
 
@@ -74,6 +94,7 @@ static bool serve(void *host, HostWait *wait, Error *error) {
     Bridge *bridge = host;
     take_input(bridge);
     give_output(bridge);
+    wait->dialogue = transcript_take(&bridge->transcript);
     wait->descriptor = bridge->port->awaited;
     wait->knock = bridge->model->wants_waking(bridge->modem);
     wait->until_ns = wall_clock_ns() + poll_period_ns;
@@ -83,7 +104,8 @@ static bool serve(void *host, HostWait *wait, Error *error) {
 static void close_bridge(void *host) {
     Bridge *bridge = host;
     bridge->port->close(bridge->port);
+    transcript_release(&bridge->transcript);
     free(bridge);
 }
 
-const Host modem_bridge = {open_bridge, serve, close_bridge};
+const Host modem_bridge = {open_bridge, serve, close_bridge, &parser};

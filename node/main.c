@@ -1,8 +1,8 @@
 #include "lib/transport/program.h"
 #include "node/node.h"
-#include "node/udp_ports.h"
+#include "node/ports/host.h"
 
 int main(int argc, char **argv) {
     return actor_main(argc, argv, "Joins a seajam run as a secondary node.", &node_behaviour,
-                      &udp_host);
+                      &node_ports);
 }

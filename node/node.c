@@ -16,7 +16,7 @@ static void *create(Actor *actor, Error *error) {
         (const Policy *)actor_take_kind(actor, policies, setup->node->policy, error);
     if (!policy)
         return NULL;
-    const Traffic *traffic = node_has_udp(setup->node) ? &udp_traffic : &saturated_traffic;
+    const Traffic *traffic = node_has_ports(setup->node) ? &udp_traffic : &saturated_traffic;
     Node *node = NEW(Node);
     node->stack = (Stack){actor,          traffic,      traffic->create ? traffic->create() : NULL,
                           &direct_router, &slotted_mac, policy};

@@ -17,8 +17,12 @@ static inline bool node_receives(const NodeSetup *node) {
     return node->acknowledges || !node_sends(node) || node_broadcasts(node);
 }
 
-static inline bool node_has_udp(const NodeSetup *node) {
-    return *node->udp_in || *node->udp_out;
+static inline bool node_takes_datagrams(const NodeSetup *node) {
+    return *node->udp_in || *node->tun;
+}
+
+static inline bool node_has_ports(const NodeSetup *node) {
+    return node_takes_datagrams(node) || *node->udp_out;
 }
 
 // NULL if frames are not authenticated.

@@ -12,6 +12,6 @@ install_data('completion.bash', rename: 'seajam', install_dir: datadir / 'bash-c
 # The contract is for those who write actors in other languages.
 install_data('../proto/seajam.proto', install_dir: datadir / 'doc/seajam')
 install_data('../README.md', '../CHANGELOG.md', install_dir: datadir / 'doc/seajam')
-install_data('../compose/slurm/sweep.sbatch', install_dir: datadir / 'seajam')
+install_data('../compose/slurm/sweep.sbatch', 'seajam.lua', install_dir: datadir / 'seajam')
 install_subdir('../docs', install_dir: datadir / 'doc/seajam')
 install_subdir('../examples', exclude_directories: '__pycache__', install_dir: datadir / 'doc/seajam')

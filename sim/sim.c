@@ -27,8 +27,14 @@ struct Sim {
 };
 
 bool sim_can_play(const Scenario *scenario, Error *error) {
+    EACH (program, scenario->programs)
+        if (program->plays)
+            return BLAME(program->source, error,
+                         "an inline run starts no program, so it cannot play `%s`; to use the "
+                         "shipped one, add --set programs=null",
+                         program->plays);
     return !scenario_needs_real_time(scenario) ||
-           FAIL(error, STATUS_BAD_INPUT, "%s: modems and UDP ports cannot run inline",
+           FAIL(error, STATUS_BAD_INPUT, "%s: modems, UDP ports and `tun` cannot run inline",
                 scenario->origin);
 }
 

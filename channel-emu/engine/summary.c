@@ -3,11 +3,21 @@
 #include "channel-emu/metrics/metrics.h"
 #include "lib/core/suggest.h"
 #include "lib/core/utf8.h"
+#include "lib/scenario/ports.h"
 
 enum { SUMMARY_FORMAT = 1 };
 
 static int64_t slots_done(const Emulator *emulator) {
     return later(emulator->slot, 0);
+}
+
+// A run that its programs ended is stopped with an empty cause.
+static bool ended_early(const Emulator *emulator) {
+    return emulator->stopped_by && *emulator->stopped_by;
+}
+
+static bool is_complete(const Emulator *emulator) {
+    return emulator->over && !ended_early(emulator);
 }
 
 static json_t *model_json(const ChannelModel *model) {
@@ -28,7 +38,7 @@ static void add_notes(const Emulator *emulator, const Station *station, json_t *
         json_object_set_new(node, "hmm", channels);
     }
     const DatagramCounts *counts = &station->datagrams;
-    if (station->spec.node.udp_in || station->spec.node.udp_out)
+    if (actor_has_datagrams(&station->spec))
         json_object_set_new(node, "datagrams",
                             json_pack("{s:I,s:I,s:I,s:I}", "queued", (json_int_t)counts->queued,
                                       "overflowed", (json_int_t)counts->overflowed, "delivered",
@@ -62,10 +72,20 @@ static void add_absent_slots(const Emulator *emulator, int64_t from_slot, int64_
     }
 }
 
+// Whoever runs the programs fills these in.
+static void add_programs(const Scenario *scenario, json_t *metrics) {
+    if (scenario->programs.count)
+        json_object_set_new(metrics, "programs", json_object());
+    EACH (program, scenario->programs)
+        json_object_set_new(json_object_get(metrics, "programs"), program->name,
+                            json_pack("{s:n}", "status"));
+}
+
 static json_t *range_metrics(const Emulator *emulator, int64_t from_slot, int64_t to_slot) {
     const Tally *tally = scoreboard_tally(&emulator->board, from_slot, to_slot);
     json_t *metrics = metrics_of(emulator->scenario, tally, slots_done(emulator));
     add_absent_slots(emulator, from_slot, earlier(to_slot, slots_done(emulator)), metrics);
+    add_programs(emulator->scenario, metrics);
     json_t *nodes = json_object_get(metrics, "nodes");
     if (tally == emulator->board.tallies.items)
         EACH (station, emulator->stations)
@@ -74,10 +94,17 @@ static json_t *range_metrics(const Emulator *emulator, int64_t from_slot, int64_
     return metrics;
 }
 
+// A range that reaches to the end of the run ends wherever a complete run did.
+static bool reaches_the_end(const Emulator *emulator, const Expectation *expectation) {
+    return is_complete(emulator) && expectation->to_slot == emulator->scenario->timing.slots &&
+           expectation->from_slot < slots_done(emulator);
+}
+
 // Null until the last slot of its range has been played to its end.
 static json_t *met_json(const Emulator *emulator, const Expectation *expectation,
                         const json_t *value) {
-    if (emulator->now_ns < slot_start_ns(&emulator->scenario->timing, expectation->to_slot))
+    if (!reaches_the_end(emulator, expectation) &&
+        emulator->now_ns < slot_start_ns(&emulator->scenario->timing, expectation->to_slot))
         return json_null();
     return json_boolean(json_is_number(value) &&
                         expectation_holds(expectation, json_number_value(value)));
@@ -89,10 +116,12 @@ static json_t *expectations_json(const Emulator *emulator) {
         json_t *metrics = range_metrics(emulator, expectation->from_slot, expectation->to_slot);
         json_t *value = metric_at(metrics, expectation->metric);
         json_t *met = met_json(emulator, expectation, value);
+        json_int_t to_slot =
+            reaches_the_end(emulator, expectation) ? slots_done(emulator) : expectation->to_slot;
         json_array_append_new(
             list,
             json_pack("{s:s,s:[I,I],s:o,s:o,s:I,s:O?,s:o}", "metric", expectation->metric, "slots",
-                      (json_int_t)expectation->from_slot, (json_int_t)expectation->to_slot, "min",
+                      (json_int_t)expectation->from_slot, to_slot, "min",
                       number_or_null(expectation->min), "max", number_or_null(expectation->max),
                       "seeds", (json_int_t)expectation->seeds, "value", value, "met", met));
         json_decref(metrics);
@@ -152,12 +181,11 @@ json_t *emulator_summary(const Emulator *emulator) {
     const Scenario *scenario = emulator->scenario;
     char digest[DIGEST_TEXT_BYTES];
     digest_text(emulator->digest, digest);
-    bool complete = emulator->over && !emulator->stopped_by;
     json_t *summary = json_pack("{s:i,s:s,s:o,s:I,s:b,s:s,s:I}", "format", SUMMARY_FORMAT, "title",
                                 scenario->title, "seed", seed_to_json(scenario->seed), "slots",
-                                (json_int_t)slots_done(emulator), "complete", complete, "digest",
-                                digest, "exchanges", (json_int_t)emulator->exchanges);
-    if (emulator->stopped_by)
+                                (json_int_t)slots_done(emulator), "complete", is_complete(emulator),
+                                "digest", digest, "exchanges", (json_int_t)emulator->exchanges);
+    if (ended_early(emulator))
         json_object_set_new(summary, "stopped_by", utf8_json(emulator->stopped_by));
     json_object_update_new(summary, range_metrics(emulator, 0, scenario->timing.slots));
     json_object_set_new(summary, "expectations", expectations_json(emulator));

@@ -153,6 +153,12 @@ void printout_expectation(FILE *file, const json_t *expectation) {
     fputs(")\n", file);
 }
 
+void printout_program(FILE *file, const char *name, const json_t *outcome) {
+    fprintf(file, "  %-6s program %s %s\n",
+            json_is_true(json_object_get(outcome, "failed")) ? "FAILED" : "ok", name,
+            text(outcome, "ending"));
+}
+
 static void print_incidents(FILE *file, const json_t *summary) {
     size_t index;
     json_t *item;
@@ -169,6 +175,10 @@ static void print_incidents(FILE *file, const json_t *summary) {
                 "%.1f ms\n",
                 number(pace, "speed"), number(pace, "late_wakeups"), number(pace, "wakeups"),
                 1000 * number(pace, "worst_lateness_s"));
+    const char *name;
+    json_object_foreach (json_object_get(summary, "programs"), name, item)
+        if (*text(item, "ending"))
+            printout_program(file, name, item);
     // One run cannot judge a mean over several seeds.
     json_array_foreach (json_object_get(summary, "expectations"), index, item)
         if (number(item, "seeds") == 1)

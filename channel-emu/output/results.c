@@ -1,5 +1,6 @@
 #include "channel-emu/output/results.h"
 
+#include "channel-emu/output/pcap.h"
 #include "channel-emu/output/printout.h"
 #include "channel-emu/output/row_file.h"
 #include "channel-emu/output/trace.h"
@@ -14,19 +15,22 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { TRACE, EMISSIONS, VERDICTS, TABLES };
+enum { TRACE, EMISSIONS, VERDICTS, SERIAL, PCAP, FIRST_LOG }; // and a log for each program
 enum { BALLAST_MARGIN_BYTES = 16 << 10 };
 
 static const struct {
     const char *name, *header;
-} tables[TABLES] = {{"trace.csv", trace_header},
-                    {"emissions.csv", emissions_header},
-                    {"verdicts.csv", verdicts_header}};
+} tables[FIRST_LOG] = {{"trace.csv", trace_header},
+                       {"emissions.csv", emissions_header},
+                       {"verdicts.csv", verdicts_header},
+                       {"serial.csv", serial_header},
+                       {"capture.pcapng", ""}};
 
 struct Results {
     const Scenario *scenario;
     const char *folder;
-    RowFile rows[TABLES];
+    SLICE(RowFile) rows; // those that the run has no use for stay closed
+    Pcap pcap;
     int ballast; // a file with no name, which keeps room on the disk for the last summary; or -1
     Capture **captures; // for each actor
     Arena memory;
@@ -34,6 +38,19 @@ struct Results {
 
 static bool saves_windows(const ActorSpec *actor) {
     return actor->role == ROLE__SNIFFER && actor->sniffer.save;
+}
+
+static bool has_modems(const Scenario *scenario) {
+    EACH (actor, scenario->actors)
+        if (actor->role == ROLE__MODEM)
+            return true;
+    return false;
+}
+
+static const char *row_file_name(const Scenario *scenario, size_t index, Arena *arena) {
+    return index < FIRST_LOG
+               ? tables[index].name
+               : arena_format(arena, "%s.log", scenario->programs.items[index - FIRST_LOG].name);
 }
 
 char *results_new_folder(const char *parent, const Scenario *scenario, Error *error) {
@@ -65,12 +82,15 @@ static bool is_clear_for_windows(const char *folder, const ActorSpec *sniffer, E
 }
 
 bool results_prepare_folder(const char *folder, const Scenario *scenario, Error *error) {
-    const char *const names[] = {
-        "summary.json",         "scenario.yaml",       "report.html", tables[TRACE].name,
-        tables[EMISSIONS].name, tables[VERDICTS].name, NULL};
+    const char *const names[] = {"summary.json", "scenario.yaml", "report.html", NULL};
     bool clear =
         (*folder || FAIL(error, STATUS_BAD_INPUT, "the results folder has an empty name")) &&
         output_is_clear(folder, names, error);
+    Arena arena = {0};
+    for (size_t i = 0; clear && i < FIRST_LOG + scenario->programs.count; i++)
+        clear = output_is_clear(folder, (const char *[]){row_file_name(scenario, i, &arena), NULL},
+                                error);
+    arena_release(&arena);
     EACH (actor, scenario->actors)
         clear = clear && (!saves_windows(actor) || is_clear_for_windows(folder, actor, error));
     return clear && output_prepare_folder(folder, error);
@@ -102,14 +122,19 @@ static bool drop_ballast(Results *results) {
     return ballast >= 0 && close(ballast) == 0;
 }
 
-static bool open_files(Results *results, Error *error) {
+static bool open_files(Results *results, bool pcap, Error *error) {
     const Scenario *scenario = results->scenario;
-    for (size_t i = 0; i < TABLES; i++) {
+    for (size_t i = 0; i < results->rows.count; i++) {
+        if ((i == SERIAL && !has_modems(scenario)) || (i == PCAP && !pcap))
+            continue;
+        const char *path = path_of(results, row_file_name(scenario, i, &results->memory));
         // Of two runs that start together, only one gets past this.
-        if (!row_file_create(&results->rows[i], path_of(results, tables[i].name), error))
+        if (!row_file_create(&results->rows.items[i], path, error))
             return false;
-        fputs(tables[i].header, results->rows[i].stream);
+        fputs(i < FIRST_LOG ? tables[i].header : "", results->rows.items[i].stream);
     }
+    if (pcap)
+        results->pcap = pcap_begin(results->rows.items[PCAP].stream, scenario);
     for (size_t i = 0; i < scenario->actors.count; i++) {
         const ActorSpec *actor = &scenario->actors.items[i];
         if (!saves_windows(actor))
@@ -125,13 +150,15 @@ static bool open_files(Results *results, Error *error) {
     return written && create_ballast(results, error);
 }
 
-Results *results_open(const char *folder, const Scenario *scenario, Error *error) {
+Results *results_open(const char *folder, const Scenario *scenario, bool pcap, Error *error) {
     if (!results_prepare_folder(folder, scenario, error))
         return NULL;
     Results *results = NEW(Results);
     *results = (Results){scenario, folder, .ballast = -1};
     results->captures = ARENA_ARRAY(&results->memory, Capture *, scenario->actors.count);
-    if (open_files(results, error))
+    results->rows.count = FIRST_LOG + scenario->programs.count;
+    results->rows.items = ARENA_ARRAY(&results->memory, RowFile, results->rows.count);
+    if (open_files(results, pcap, error))
         return results;
     results_destroy(results);
     return NULL;
@@ -142,6 +169,7 @@ void results_destroy(Results *results) {
         return;
     results_close_rows(results, &(Error){0});
     drop_ballast(results);
+    free(results->pcap.interfaces);
     arena_release(&results->memory);
     free(results);
 }
@@ -149,12 +177,15 @@ void results_destroy(Results *results) {
 static void on_onset(void *context, const Onset *onset) {
     Results *results = context;
     if (!onset->transmission->is_frame)
-        trace_emission(results->rows[EMISSIONS].stream, results->scenario, onset->transmission);
+        trace_emission(results->rows.items[EMISSIONS].stream, results->scenario,
+                       onset->transmission);
 }
 
 static void on_flight(void *context, const Flight *flight) {
     Results *results = context;
-    trace_flight(results->rows[TRACE].stream, results->scenario, flight);
+    trace_flight(results->rows.items[TRACE].stream, results->scenario, flight);
+    if (results->pcap.file)
+        pcap_add(&results->pcap, flight);
 }
 
 static void on_window(void *context, const SnifferWindow *window) {
@@ -165,7 +196,7 @@ static void on_window(void *context, const SnifferWindow *window) {
 
 static void on_verdicts(void *context, const Verdicts *verdicts, const Verdict *truth) {
     Results *results = context;
-    trace_verdicts(results->rows[VERDICTS].stream, results->scenario, verdicts, truth);
+    trace_verdicts(results->rows.items[VERDICTS].stream, results->scenario, verdicts, truth);
 }
 
 Observer results_observer(Results *results) {
@@ -173,9 +204,19 @@ Observer results_observer(Results *results) {
                       .verdicts = on_verdicts};
 }
 
+void results_add_output(Results *results, unsigned program, const void *bytes, size_t size) {
+    if (size)
+        fwrite(bytes, 1, size, results->rows.items[FIRST_LOG + program].stream);
+}
+
+void results_add_serial(Results *results, unsigned modem, int64_t time_ns,
+                        const SerialBytes *part) {
+    trace_serial(results->rows.items[SERIAL].stream, results->scenario, modem, time_ns, part);
+}
+
 bool results_flush(Results *results, Error *error) {
-    for (size_t i = 0; i < TABLES; i++)
-        if (!row_file_flush(&results->rows[i], error))
+    EACH (rows, results->rows)
+        if (rows->stream && !row_file_flush(rows, error))
             return false;
     for (size_t i = 0; i < results->scenario->actors.count; i++)
         if (results->captures[i] && !capture_check(results->captures[i], error))
@@ -185,8 +226,8 @@ bool results_flush(Results *results, Error *error) {
 
 bool results_close_rows(Results *results, Error *error) {
     bool whole = true;
-    for (size_t i = 0; i < TABLES; i++)
-        whole &= !results->rows[i].stream || row_file_close(&results->rows[i], error);
+    EACH (rows, results->rows)
+        whole &= !rows->stream || row_file_close(rows, error);
     for (size_t i = 0; i < results->scenario->actors.count; i++) {
         whole &= !results->captures[i] || capture_close(results->captures[i], error);
         results->captures[i] = NULL;
@@ -197,7 +238,7 @@ bool results_close_rows(Results *results, Error *error) {
 bool results_write_summary(Results *results, const json_t *summary, Error *error) {
     char *text = summary_text(summary), *path = text_format("%s/summary.json", results->folder);
     size_t size = strlen(text);
-    bool under_way = results->rows[TRACE].stream;
+    bool under_way = results->rows.items[TRACE].stream;
     bool written = under_way
                        ? grow_ballast(results, size, error) && file_write(path, text, size, error)
                        : file_write(path, text, size, error) ||

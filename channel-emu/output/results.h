@@ -13,10 +13,14 @@ char *results_new_folder(const char *parent, const Scenario *scenario, Error *er
 // Makes the folder if need be. It fails, as bad input, if results there would replace any file.
 bool results_prepare_folder(const char *folder, const Scenario *scenario, Error *error);
 
-Results *results_open(const char *folder, const Scenario *scenario, Error *error);
+Results *results_open(const char *folder, const Scenario *scenario, bool pcap, Error *error);
 void results_destroy(Results *results);
 
 Observer results_observer(Results *results);
+
+// What does not come from the engine: a program's output, and a modem's dialogue with its host.
+void results_add_output(Results *results, unsigned program, const void *bytes, size_t size);
+void results_add_serial(Results *results, unsigned modem, int64_t time_ns, const SerialBytes *part);
 
 // Pushes the rows so far to the disk, and fails if any was lost.
 bool results_flush(Results *results, Error *error);

@@ -1,5 +1,6 @@
 #include "channel-emu/output/run.h"
 
+#include "channel-emu/output/outcomes.h"
 #include "channel-emu/output/trace.h"
 #include "lib/core/interrupt.h"
 #include "lib/core/utf8.h"
@@ -24,6 +25,8 @@ static void print_live(void *scenario, const Flight *flight) {
 
 static json_t *summarise(const Run *run) {
     json_t *summary = emulator_summary(run->emulator);
+    outcomes_add(summary, run->scenario, run->outcomes);
+    packet_counts_add(summary, &run->packets);
     if (run->pacer.speed)
         json_object_set_new(summary, "realtime", pacer_summary(&run->pacer));
     return summary;
@@ -42,6 +45,8 @@ static bool save_progress(Run *run, Error *error) {
 static void destroy(Run *run) {
     results_destroy(run->results);
     emulator_destroy(run->emulator);
+    json_decref(run->outcomes);
+    json_decref(run->packets.rows);
     free(run);
 }
 
@@ -49,11 +54,12 @@ Run *run_start(const Scenario *scenario, const RunOptions *options, Error *error
     double speed = run_speed(scenario, options);
     Run *run = NEW(Run);
     *run = (Run){scenario, .pacer = {speed, slot_start_ns(&scenario->timing, 0)},
+                 .outcomes = json_object(), .packets = {scenario, json_object()},
                  .progress = progress_start("Running")};
     bool live = options->live || scenario->endless;
-    run->progress.visible &= !options->quiet && !live;
+    run->progress.visible &= !options->quiet && !live && !any_program_leads(scenario->programs);
     if (options->folder) {
-        run->results = results_open(options->folder, scenario, error);
+        run->results = results_open(options->folder, scenario, options->pcap, error);
         if (!run->results) {
             destroy(run);
             return NULL;
@@ -62,6 +68,7 @@ Run *run_start(const Scenario *scenario, const RunOptions *options, Error *error
     run->emulator = emulator_create(scenario, speed > 0);
     if (run->results)
         emulator_observe(run->emulator, results_observer(run->results));
+    emulator_observe(run->emulator, packet_counts_observer(&run->packets));
     if (live)
         emulator_observe(run->emulator, (Observer){(void *)scenario, .flight = print_live});
     if (!run->results || save_progress(run, error))
@@ -83,23 +90,26 @@ bool run_was_meant_to_stop(const Run *run) {
     return run->scenario->endless && interrupt_cause();
 }
 
+static void mark_incomplete(json_t *summary, const char *cause) {
+    json_object_set_new(summary, "complete", json_false());
+    json_object_set_new(summary, "stopped_by", utf8_json(cause));
+}
+
 bool run_finish(Run *run, bool went_well, json_t **summary, Error *error) {
     progress_clear(&run->progress);
-    if (!went_well)
-        emulator_stop(run->emulator, error->text);
+    emulator_stop(run->emulator, went_well ? "" : error->text);
     went_well |= run_was_meant_to_stop(run);
 
     Error cause;
     bool saved = !run->results || results_close_rows(run->results, &cause);
-    if (!saved)
-        emulator_stop(run->emulator, cause.text);
     *summary = summarise(run);
+    if (!saved && !json_object_get(*summary, "stopped_by"))
+        mark_incomplete(*summary, cause.text);
     saved &=
         !run->results || results_conclude(run->results, *summary, saved ? &cause : &(Error){0});
     if (went_well && !saved) {
         *error = cause;
-        json_object_set_new(*summary, "complete", json_false());
-        json_object_set_new(*summary, "stopped_by", utf8_json(cause.text));
+        mark_incomplete(*summary, cause.text);
         results_write_summary(run->results, *summary, &cause);
     }
     destroy(run);

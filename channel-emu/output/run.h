@@ -3,6 +3,7 @@
 #pragma once
 
 #include "channel-emu/output/pacer.h"
+#include "channel-emu/output/packet_counts.h"
 #include "channel-emu/output/results.h"
 #include "lib/core/progress.h"
 
@@ -11,15 +12,18 @@ typedef struct {
     double speed;       // of real time; 0 for virtual time, unless the scenario needs real time
     bool live;          // print a line for each frame
     bool quiet;         // show no progress
+    bool pcap;          // add a capture to the results
 } RunOptions;
 
 typedef struct {
     const Scenario *scenario;
     Emulator *emulator;
     Pacer pacer;
+    Results *results; // NULL if it keeps none
+    json_t *outcomes; // of the programs that have ended, by name
 
     // The rest is private.
-    Results *results;
+    PacketCounts packets;
     int64_t saved_wall_ns;
     Progress progress;
 } Run;
@@ -40,5 +44,6 @@ bool run_tend(Run *run, Error *error);
 bool run_was_meant_to_stop(const Run *run);
 
 // Saves the results and frees the run. `went_well` says how the run ended and, if badly, `error`
-// says why. The summary is always given, and the caller owns it.
+// says why. One that went well is complete, even if slots were left. The summary is always given,
+// and the caller owns it.
 bool run_finish(Run *run, bool went_well, json_t **summary, Error *error);

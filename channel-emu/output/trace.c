@@ -8,22 +8,22 @@
 #include <inttypes.h>
 
 const char trace_header[] = "slot,start_s,duration_s,kind,sender,receiver,channel,bytes,payload,"
-                            "fate,culprit,snr_db,sinr_db,receivers\n";
+                            "fate,culprit,snr_db,sinr_db,receivers,packet,addressee\n";
 const char emissions_header[] = "slot,start_s,duration_s,role,source,channel,waveform,level_db\n";
 const char verdicts_header[] = "slot,sniffer,channel,verdict,confidence,truth\n";
+const char serial_header[] = "time_s,modem,from,bytes\n";
 
-static const char *name_of(const Scenario *scenario, int actor, const char *nobody) {
+const char *trace_name(const Scenario *scenario, int actor, const char *nobody) {
     return actor == NOBODY ? nobody : scenario->actors.items[actor].name;
 }
 
-static const char *kind_of(const Flight *flight) {
+const char *trace_kind(const Flight *flight) {
     if (flight->transmission.role == ROLE__JAMMER)
         return flight_is_ack(flight) ? "forged_ack" : "forged_data";
     return flight_is_ack(flight) ? "ack" : flight->has_header ? "data" : "packet";
 }
 
-// Times in results count from the start of slot 0.
-static int64_t ns_into_run(const Scenario *scenario, int64_t time_ns) {
+int64_t trace_time_ns(const Scenario *scenario, int64_t time_ns) {
     return time_ns - slot_start_ns(&scenario->timing, 0);
 }
 
@@ -66,6 +66,11 @@ static char *put_db(char *place, double ratio) {
                                         : put_text(place, "");
 }
 
+static char *put_addressee(char *place, const PacketLabel *label) {
+    return label->kind && label->destination >= 0 ? put_whole(place, label->destination)
+                                                  : put_text(place, label->kind ? "all" : "");
+}
+
 static void end_row(FILE *file, char *row, char *place) {
     place[-1] = '\n';
     fwrite(row, 1, place - row, file);
@@ -75,19 +80,21 @@ void trace_flight(FILE *file, const Scenario *scenario, const Flight *flight) {
     const Transmission *transmission = &flight->transmission;
     const Reception *reception = &flight->reception;
     char row[ROW_BYTES], *place = put_whole(row, flight->slot);
-    place = put_seconds(place, ns_into_run(scenario, transmission->start_ns));
+    place = put_seconds(place, trace_time_ns(scenario, transmission->start_ns));
     place = put_seconds(place, transmission->end_ns - transmission->start_ns);
-    place = put_text(place, kind_of(flight));
-    place = put_text(place, name_of(scenario, (int)transmission->source, ""));
-    place = put_text(place, name_of(scenario, flight->addressee, "all"));
+    place = put_text(place, trace_kind(flight));
+    place = put_text(place, trace_name(scenario, (int)transmission->source, ""));
+    place = put_text(place, trace_name(scenario, flight->addressee, "all"));
     place = put_whole(place, flight->channel);
     place = put_whole(place, (int64_t)flight->size);
     place = flight->has_header ? put_whole(place, flight->header.payload_id) : put_text(place, "");
     place = put_text(place, fate_name(reception->fate));
-    place = put_text(place, name_of(scenario, reception->culprit, ""));
+    place = put_text(place, trace_name(scenario, reception->culprit, ""));
     place = put_db(place, reception->snr);
     place = put_db(place, reception->sinr);
-    end_row(file, row, put_whole(place, flight->decoders));
+    place = put_whole(place, flight->decoders);
+    place = put_text(place, flight->label.kind ?: "");
+    end_row(file, row, put_addressee(place, &flight->label));
 }
 
 void trace_emission(FILE *file, const Scenario *scenario, const Transmission *transmission) {
@@ -95,10 +102,10 @@ void trace_emission(FILE *file, const Scenario *scenario, const Transmission *tr
     if (transmission->end_ns <= start_ns)
         return;
     char row[ROW_BYTES], *place = put_whole(row, slot_at(&scenario->timing, start_ns));
-    place = put_seconds(place, ns_into_run(scenario, start_ns));
+    place = put_seconds(place, trace_time_ns(scenario, start_ns));
     place = put_seconds(place, transmission->end_ns - start_ns);
     place = put_text(place, role_name(transmission->role));
-    place = put_text(place, name_of(scenario, (int)transmission->source, ""));
+    place = put_text(place, trace_name(scenario, (int)transmission->source, ""));
     place = put_whole(place, channel_of(&scenario->band, transmission->span));
     place = put_text(place, waveform_name(transmission->waveform));
     end_row(file, row, put_db(place, transmission->power));
@@ -112,14 +119,34 @@ void trace_verdicts(FILE *file, const Scenario *scenario, const Verdicts *verdic
                 verdict_name(truth[k]));
 }
 
+// Escapes keep each row on one line, with no field quoted and none that begins as a formula does.
+void trace_serial(FILE *file, const Scenario *scenario, unsigned modem, int64_t time_ns,
+                  const SerialBytes *part) {
+    fprintf(file, "%.6f,%s,%s,", to_seconds(trace_time_ns(scenario, time_ns)),
+            scenario->actors.items[modem].name, part->from_host ? "host" : "modem");
+    for (size_t i = 0; i < part->data.len; i++) {
+        uint8_t byte = part->data.data[i];
+        if (byte == '\r' || byte == '\n')
+            fputs(byte == '\r' ? "\\r" : "\\n", file);
+        else if (byte < ' ' || byte > '~' || strchr(i ? ",\"\\" : ",\"\\=+-@ ", byte))
+            fprintf(file, "\\x%02x", byte);
+        else
+            fputc(byte, file);
+    }
+    fputc('\n', file);
+}
+
 void trace_live(FILE *file, const Scenario *scenario, const Flight *flight) {
     const Reception *reception = &flight->reception;
     bool delivered = reception->fate == FATE_DELIVERED, blamed = reception->culprit != NOBODY;
+    char address[16];
+    snprintf(address, sizeof address, "%03d", flight->label.destination);
+    bool has_address = flight->label.kind && flight->label.destination >= 0;
     fprintf(file, "%10.3f s  %s -> %s  %s, %.1f kHz: %s%s%s%s\n",
-            to_seconds(ns_into_run(scenario, flight->transmission.start_ns)),
-            name_of(scenario, (int)flight->transmission.source, ""),
-            name_of(scenario, flight->addressee, "all"), kind_of(flight),
-            span_centre(flight->transmission.span) / 1000, delivered ? "" : "lost to ",
-            fate_name(reception->fate), blamed ? " " : "",
-            name_of(scenario, reception->culprit, ""));
+            to_seconds(trace_time_ns(scenario, flight->transmission.start_ns)),
+            trace_name(scenario, (int)flight->transmission.source, ""),
+            has_address ? address : trace_name(scenario, flight->addressee, "all"),
+            flight->label.kind ?: trace_kind(flight), span_centre(flight->transmission.span) / 1000,
+            delivered ? "" : "lost to ", fate_name(reception->fate), blamed ? " " : "",
+            trace_name(scenario, reception->culprit, ""));
 }

@@ -3,11 +3,18 @@
 
 #include "channel-emu/engine/emulator.h"
 
-extern const char trace_header[], emissions_header[], verdicts_header[];
+extern const char trace_header[], emissions_header[], verdicts_header[], serial_header[];
+
+// As the trace has them, for other records of a flight to agree with it.
+const char *trace_kind(const Flight *flight);
+const char *trace_name(const Scenario *scenario, int actor, const char *nobody);
+int64_t trace_time_ns(const Scenario *scenario, int64_t time_ns); // from the start of slot 0
 
 void trace_flight(FILE *file, const Scenario *scenario, const Flight *flight);
 void trace_emission(FILE *file, const Scenario *scenario, const Transmission *transmission);
 void trace_verdicts(FILE *file, const Scenario *scenario, const Verdicts *verdicts,
                     const Verdict *truth);
+void trace_serial(FILE *file, const Scenario *scenario, unsigned modem, int64_t time_ns,
+                  const SerialBytes *part);
 
 void trace_live(FILE *file, const Scenario *scenario, const Flight *flight);

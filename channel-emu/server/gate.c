@@ -33,8 +33,10 @@ static void set_number(void *socket, int option, int value) {
 
 static bool map_keys(Gate *gate, const Scenario *scenario, const ChannelKey *key, Error *error) {
     gate->actor_by_key = json_object();
-    for (unsigned i = 0; i < scenario->actors.count; i++) {
-        const char *name = scenario->actors.items[i].name;
+    size_t actors = scenario->actors.count;
+    for (unsigned i = 0; i < actors + scenario->programs.count; i++) {
+        const char *name =
+            i < actors ? scenario->actors.items[i].name : scenario->programs.items[i - actors].name;
         const char *public_key = json_string_value(json_object_get(key->actors, name));
         if (!public_key || json_object_get(gate->actor_by_key, public_key))
             return FAIL(error, STATUS_BAD_INPUT, "the keys have none of its own for `%s`", name);
@@ -93,11 +95,13 @@ static void open_sockets(Gate *gate, const char *endpoint, const ChannelKey *key
     }
 }
 
+// A program takes two descriptors: its runner's line, and its log.
 Gate *gate_open(const char *endpoint, const Scenario *scenario, const ChannelKey *key,
                 Error *error) {
     size_t most_lines;
     if (!endpoint_check_bind(endpoint, error) ||
-        !reserve_descriptors(scenario->actors.count, &most_lines, error))
+        !reserve_descriptors(scenario->actors.count + 2 * scenario->programs.count, &most_lines,
+                             error))
         return NULL;
     Gate *gate = NEW(Gate);
     open_sockets(gate, endpoint, key, most_lines);

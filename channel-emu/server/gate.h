@@ -14,7 +14,7 @@ typedef struct {
 } Route;
 
 typedef struct {
-    unsigned actor;
+    unsigned actor; // the runners of the programs are numbered on from the actors
     Route route;
     const ToChannel *message; // NULL if it is not one well-formed message
 } Letter;

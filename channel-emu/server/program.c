@@ -1,8 +1,9 @@
 #include "channel-emu/server/program.h"
 
 #include "channel-emu/output/printout.h"
-#include "channel-emu/server/hub.h"
+#include "channel-emu/server/serve.h"
 #include "lib/core/interrupt.h"
+#include "lib/transport/keys.h"
 
 #include <argp.h>
 #include <signal.h>
@@ -14,7 +15,7 @@ typedef struct {
     bool launched;
 } Options;
 
-enum { OUT_UNDER = 256, REAL_TIME, LIVE, LAUNCHED };
+enum { OUT_UNDER = 256, REAL_TIME, LIVE, PCAP, LAUNCHED };
 
 static const struct argp_option option_list[] = {
     {"key", 'k', "FILE", 0, "The emulator's key, " CHANNEL_KEY_NAME ".key"},
@@ -23,6 +24,7 @@ static const struct argp_option option_list[] = {
     {"out-under", OUT_UNDER, "DIR", 0, "Write the results in a new folder under this one"},
     {"realtime", REAL_TIME, "SPEED", OPTION_ARG_OPTIONAL, "Pace the run by the wall clock"},
     {"live", LIVE, NULL, 0, "Print a line for each frame"},
+    {"pcap", PCAP, NULL, 0, "Add capture.pcapng to the results"},
     {"quiet", 'q', NULL, 0, "Show no progress"},
     {"launched", LAUNCHED, NULL, 0,
      "For launchers: print the summary as JSON, and take `NAME CAUSE` lines on standard input as "
@@ -53,6 +55,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
     case LIVE:
         options->run.live = true;
         return 0;
+    case PCAP:
+        options->run.pcap = true;
+        return 0;
     case 'q':
         options->run.quiet = true;
         return 0;
@@ -73,42 +78,32 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
     }
 }
 
-static bool serve(const Options *options, Run *run, Gate *gate, Error *error) {
-    printf(LISTENING_PREFIX "%s\n", gate_endpoint(gate));
-    fflush(stdout);
-    return hub_drive(run, gate, options->launched ? STDIN_FILENO : -1, error);
-}
-
-static bool finish(const Options *options, Run *run, bool played, json_t **summary, Error *error) {
-    bool done = run_finish(run, played, summary, error);
+static void print_summary(const Options *options, json_t *summary) {
     if (options->launched) {
-        char *text = summary_text(*summary);
+        char *text = summary_text(summary);
         fputs(text, stdout);
         free(text);
     } else {
-        printout_summary(stdout, *summary, options->run.folder);
+        printout_summary(stdout, summary, options->run.folder);
     }
     fflush(stdout);
-    return done;
 }
 
-static bool open_and_serve(Options *options, const Scenario *scenario, json_t **summary,
-                           Error *error) {
-    ChannelKey key;
-    if (!expectations_check(scenario, error) || !channel_key_read(options->key, &key, error))
-        return false;
-    Gate *gate = gate_open(options->endpoint, scenario, &key, error);
-    json_decref(key.actors);
-    if (!gate)
-        return false;
+static bool serve_and_print(Options *options, const Scenario *scenario, json_t **summary,
+                            Error *error) {
     char *folder = NULL;
-    if (options->results_parent)
+    if (options->results_parent) {
         options->run.folder = folder = results_new_folder(options->results_parent, scenario, error);
-    Run *run =
-        folder || !options->results_parent ? run_start(scenario, &options->run, error) : NULL;
-    bool played = run && serve(options, run, gate, error);
-    gate_close(gate); // first, so that no caller holds a descriptor that the results need
-    bool done = run && finish(options, run, played, summary, error);
+        if (!folder)
+            return false;
+    }
+    Service service = {options->key, options->endpoint, options->launched ? STDIN_FILENO : -1,
+                       options->run};
+    bool done = serve(scenario, &service, summary, error);
+    if (*summary)
+        print_summary(options, *summary);
+    if (folder)
+        rmdir(folder); // only if the run never got to write in it
     free(folder);
     return done;
 }
@@ -117,7 +112,7 @@ int channel_main(int argc, char **argv, const Catalogue *catalogue) {
     static const struct argp parser = {
         option_list, parse_option, "SCENARIO",
         "The channel emulator of a seajam run. It waits for the scenario's actors to connect."};
-    Options options = {.endpoint = "tcp://127.0.0.1:*"};
+    Options options = {0};
     argp_err_exit_status = STATUS_BAD_INPUT;
     argp_program_version = "seajam " SEAJAM_VERSION;
     argp_parse(&parser, argc, argv, 0, NULL, &options);
@@ -128,7 +123,8 @@ int channel_main(int argc, char **argv, const Catalogue *catalogue) {
     json_t *summary = NULL;
     Scenario *scenario =
         scenario_load(options.scenario, &(ScenarioOptions){.catalogue = catalogue}, &error);
-    bool done = scenario && open_and_serve(&options, scenario, &summary, &error);
+    bool done = scenario && expectations_check(scenario, &error) &&
+                serve_and_print(&options, scenario, &summary, &error);
     bool launcher_reports = options.launched && summary;
     json_decref(summary);
     scenario_destroy(scenario);

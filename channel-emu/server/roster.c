@@ -1,25 +1,13 @@
 #include "channel-emu/server/roster.h"
 
+#include "channel-emu/server/replies.h"
 #include "lib/core/clock.h"
-#include "lib/core/utf8.h"
+#include "lib/scenario/ports.h"
 
 enum {
     BURST_LIMIT = 1000, // messages in a second that answer no Wake
     LOSS_LIMIT = 100,   // after which an actor may not rejoin
 };
-
-// Actors repeat themselves once a second. So one that is cut off for the whole deadline may have
-// last spoken a second before, and may speak again only a second after.
-static const int64_t repeat_ns = SECOND_NS, reconnection_ns = SECOND_NS / 2;
-
-// How long an answer may be awaited.
-static int64_t answer_limit_ns(const Scenario *scenario) {
-    return to_ns(scenario->deadline_s) + repeat_ns + reconnection_ns;
-}
-
-static int64_t silence_limit_ns(const Scenario *scenario) {
-    return repeat_ns + answer_limit_ns(scenario);
-}
 
 static const ActorSpec *spec_of(const Roster *roster, unsigned actor) {
     return &roster->run->scenario->actors.items[actor];
@@ -36,46 +24,35 @@ void roster_release(Roster *roster) {
     free(roster->peers);
 }
 
-static void send_once(Roster *roster, const Route *route, ToActor message) {
-    Packet packet = {0};
-    packet_encode(&packet, &message.base);
-    gate_send(roster->gate, route, &packet);
-    free(packet.bytes);
-}
-
-static void send_stop(Roster *roster, const Route *route, const char *refusal) {
-    Stop stop = {PROTOBUF_C_MESSAGE_INIT(&stop__descriptor), utf8_repair(refusal ?: "")};
-    send_once(roster, route,
-              (ToActor){PROTOBUF_C_MESSAGE_INIT(&to_actor__descriptor), TO_ACTOR__BODY_STOP,
-                        .stop = &stop});
-    free(stop.refusal);
-}
-
-static void send_waiting(Roster *roster, const Route *route) {
-    // The emulator's patience runs out first, so that it is the one to name the fault.
-    Waiting waiting = {PROTOBUF_C_MESSAGE_INIT(&waiting__descriptor),
-                       silence_limit_ns(roster->run->scenario) + reconnection_ns};
-    send_once(roster, route,
-              (ToActor){PROTOBUF_C_MESSAGE_INIT(&to_actor__descriptor), TO_ACTOR__BODY_WAITING,
-                        .waiting = &waiting});
+// Only their greetings tell which nodes these are, so the engine cannot put it in a Setup.
+static void list_unlabelled(const Roster *roster, Wake *wake, Arena *arena) {
+    size_t count = roster->run->scenario->actors.count;
+    wake->unlabelled = ARENA_ARRAY(arena, uint32_t, count);
+    for (unsigned i = 0; i < count; i++)
+        if (spec_of(roster, i)->role == ROLE__NODE && roster->peers[i].unlabelled)
+            wake->unlabelled[wake->n_unlabelled++] = i;
 }
 
 void roster_wake(Roster *roster, unsigned actor) {
     Peer *peer = &roster->peers[actor];
     Run *run = roster->run;
-    const Wake *wake = emulator_wake(run->emulator, actor);
+    Wake wake = *emulator_wake(run->emulator, actor);
+    Arena arena = {0};
+    if (wake.turn == 1 && !peer->unlabelled && actor_has_datagrams(spec_of(roster, actor)))
+        list_unlabelled(roster, &wake, &arena);
     ToActor message = {PROTOBUF_C_MESSAGE_INIT(&to_actor__descriptor), TO_ACTOR__BODY_WAKE,
-                       .wake = (Wake *)wake};
+                       .wake = &wake};
     packet_encode(&peer->wake, &message.base);
+    arena_release(&arena);
     gate_send(roster->gate, &peer->route, &peer->wake);
-    pacer_note_wakeup(&run->pacer, wake->now_ns);
+    pacer_note_wakeup(&run->pacer, wake.now_ns);
 
-    peer->turn = wake->turn;
+    peer->turn = wake.turn;
     peer->woken_wall_ns = wall_clock_ns();
     // Its first answer may take a while, as it sets itself up; at the start, that can be waited
     // for.
     peer->holds_clock = !spec_of(roster, actor)->external || !run->pacer.origin_wall_ns ||
-                        (wake->turn == 1 && wake->now_ns == 0);
+                        (wake.turn == 1 && wake.now_ns == 0);
     roster->holding += peer->holds_clock;
     roster->awaited++;
 }
@@ -94,7 +71,7 @@ bool roster_lose(Roster *roster, unsigned actor, const char *cause, Error *error
         return true;
     error_set(error, STATUS_FAILED, "%s `%s` %s", role_name(spec->role), spec->name, cause);
     if (peer->state == PEER_JOINED)
-        send_stop(roster, &peer->route, error->text);
+        reply_stop(roster->gate, &peer->route, error->text);
     roster->expected -= peer->state == PEER_EXPECTED;
     stop_awaiting(roster, peer);
     peer->state = PEER_LOST;
@@ -141,11 +118,11 @@ static void greet(Roster *roster, const Letter *letter) {
     uint64_t session = letter->message->session;
     char *refusal = objection(roster, letter);
     if (refusal) {
-        send_stop(roster, &letter->route, refusal);
+        reply_stop(roster->gate, &letter->route, refusal);
         free(refusal);
         return;
     }
-    send_waiting(roster, &letter->route);
+    reply_waiting(roster->gate, &letter->route, roster->run->scenario);
     if (peer->state == PEER_JOINED) {
         if (peer->rival_session != session || !peer->rival_wall_ns)
             peer->rival_wall_ns = wall_clock_ns();
@@ -155,13 +132,16 @@ static void greet(Roster *roster, const Letter *letter) {
     if (peer->state == PEER_LOST)
         emulator_rejoin(roster->run->emulator, letter->actor);
     roster->expected -= peer->state == PEER_EXPECTED;
-    *peer = (Peer){PEER_JOINED,     session,    letter->route,
-                   wall_clock_ns(), peer->wake, .losses = peer->losses};
+    *peer = (Peer){PEER_JOINED,
+                   session,
+                   letter->route,
+                   wall_clock_ns(),
+                   peer->wake,
+                   .losses = peer->losses,
+                   .unlabelled = !letter->message->hello->labels};
 }
 
-// Lets virtual time catch up with the wall clock, short of the next event. What an actor then asks
-// for is judged by when it really came.
-static void catch_up(Roster *roster, int64_t wall_ns) {
+void roster_catch_up(Roster *roster, int64_t wall_ns) {
     Run *run = roster->run;
     if (run->pacer.origin_wall_ns && !roster->holding)
         emulator_advance(run->emulator, earlier(pacer_virtual_ns(&run->pacer, wall_ns),
@@ -171,7 +151,7 @@ static void catch_up(Roster *roster, int64_t wall_ns) {
 static bool take_answer(Roster *roster, unsigned actor, const Plan *plan, Error *error) {
     Peer *peer = &roster->peers[actor];
     if (!peer->holds_clock)
-        catch_up(roster, peer->heard_wall_ns - PATIENCE_NS);
+        roster_catch_up(roster, peer->heard_wall_ns - PATIENCE_NS);
     Error breach;
     if (!emulator_answer(roster->run->emulator, actor, plan, &breach))
         return lose_for_breach(roster, actor, breach.text, error);
@@ -185,6 +165,18 @@ static bool is_flooding(Peer *peer) {
         peer->burst = 0;
     }
     return ++peer->burst > BURST_LIMIT;
+}
+
+static void note_dialogue(const Roster *roster, unsigned actor, const Dialogue *dialogue) {
+    const Run *run = roster->run;
+    if (!run->results || !run->pacer.origin_wall_ns || spec_of(roster, actor)->role != ROLE__MODEM)
+        return;
+    for (size_t i = 0; i < dialogue->n_parts; i++) {
+        const SerialBytes *part = dialogue->parts[i];
+        int64_t wall_ns =
+            later(wall_clock_ns() - later(0, part->age_ns), run->pacer.origin_wall_ns);
+        results_add_serial(run->results, actor, pacer_virtual_ns(&run->pacer, wall_ns), part);
+    }
 }
 
 static bool converse(Roster *roster, const Letter *letter, Error *error) {
@@ -204,15 +196,17 @@ static bool converse(Roster *roster, const Letter *letter, Error *error) {
         if (!roster->run->pacer.speed)
             return lose_for_breach(roster, letter->actor, "it knocked outside real time", error);
         if (!roster->awaited)
-            catch_up(roster, peer->heard_wall_ns);
+            roster_catch_up(roster, peer->heard_wall_ns);
         emulator_knock(roster->run->emulator, letter->actor);
+    } else if (message->body_case == TO_CHANNEL__BODY_DIALOGUE) {
+        note_dialogue(roster, letter->actor, message->dialogue);
     } else if ((is_plan ? message->plan->turn : 0) == answered_turn) {
         // A repeat. An older one is a straggler from a connection that has been replaced.
         peer->route = letter->route;
         if (peer->woken_wall_ns)
             gate_send(roster->gate, &peer->route, &peer->wake);
         else
-            send_waiting(roster, &peer->route);
+            reply_waiting(roster->gate, &peer->route, roster->run->scenario);
     }
     return true;
 }
@@ -230,9 +224,9 @@ bool roster_read(Roster *roster, const Letter *letter, Error *error) {
     if (readable && message->body_case == TO_CHANNEL__BODY_HELLO)
         greet(roster, letter);
     else
-        send_stop(roster, &letter->route,
-                  peer->state == PEER_LOST ? "refused: this actor was given up for lost"
-                                           : "refused: an actor begins with a Hello");
+        reply_stop(roster->gate, &letter->route,
+                   peer->state == PEER_LOST ? "refused: this actor was given up for lost"
+                                            : "refused: an actor begins with a Hello");
     return true;
 }
 
@@ -265,10 +259,22 @@ void roster_forgive(Roster *roster, int64_t stall_ns) {
     }
 }
 
-void roster_dismiss(Roster *roster, const char *failure) {
+void roster_hold(Roster *roster, const Letter *letter) {
+    const Peer *peer = &roster->peers[letter->actor];
+    if (peer->state != PEER_JOINED)
+        reply_stop(roster->gate, &letter->route, "refused: the run is over");
+    else if (letter->message && letter->message->body_case == TO_CHANNEL__BODY_DIALOGUE)
+        note_dialogue(roster, letter->actor, letter->message->dialogue);
+    else
+        reply_waiting(roster->gate, &letter->route, roster->run->scenario);
+}
+
+void roster_dismiss(Roster *roster, unsigned actor, const char *failure) {
+    Peer *peer = &roster->peers[actor];
+    if (peer->state != PEER_JOINED)
+        return;
     char *refusal = failure ? text_format("the run ended early: %s", failure) : NULL;
-    for (size_t i = 0; i < roster->run->scenario->actors.count; i++)
-        if (roster->peers[i].state == PEER_JOINED)
-            send_stop(roster, &roster->peers[i].route, refusal);
+    reply_stop(roster->gate, &peer->route, refusal);
+    peer->state = PEER_DISMISSED;
     free(refusal);
 }

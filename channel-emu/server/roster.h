@@ -8,7 +8,7 @@
 // In real time, how long after a Wake the answer of an external actor still counts as prompt.
 #define PATIENCE_NS INT64_C(1500000)
 
-typedef enum { PEER_EXPECTED, PEER_JOINED, PEER_LOST } PeerState;
+typedef enum { PEER_EXPECTED, PEER_JOINED, PEER_LOST, PEER_DISMISSED } PeerState;
 
 typedef struct {
     PeerState state;
@@ -24,6 +24,7 @@ typedef struct {
     uint64_t rival_session; // another process that has come with the same key
     int64_t rival_wall_ns, burst_wall_ns;
     unsigned burst, losses;
+    bool unlabelled; // its datagrams, if it is a node
 } Peer;
 
 typedef struct {
@@ -45,6 +46,10 @@ void roster_wake(Roster *roster, unsigned actor);
 
 bool roster_read(Roster *roster, const Letter *letter, Error *error);
 
+// Lets virtual time catch up with the wall clock, short of the next event. What an actor then asks
+// for is judged by when it really came.
+void roster_catch_up(Roster *roster, int64_t wall_ns);
+
 // Loses the actors that have been silent, or have owed an answer, past the deadline.
 bool roster_check_deadlines(Roster *roster, Error *error);
 
@@ -54,5 +59,8 @@ void roster_forgive(Roster *roster, int64_t stall_ns);
 // `cause` completes a sentence that begins with the actor's name.
 bool roster_lose(Roster *roster, unsigned actor, const char *cause, Error *error);
 
-// Tells everyone to leave. `failure` is NULL after a complete run.
-void roster_dismiss(Roster *roster, const char *failure);
+// In place of roster_read() once the run is over: it keeps the actor there until it is dismissed.
+void roster_hold(Roster *roster, const Letter *letter);
+
+// Tells the actor to leave. `failure` is NULL after a complete run.
+void roster_dismiss(Roster *roster, unsigned actor, const char *failure);

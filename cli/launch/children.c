@@ -64,11 +64,11 @@ bool child_run(const char *const *words, Error *error) {
     return done;
 }
 
-void children_stop(pid_t *children, size_t count) {
+void children_stop(pid_t *children, size_t count, int64_t grace_ns) {
     for (size_t i = 0; i < count; i++)
         if (children[i] && kill(children[i], SIGTERM) == 0)
             kill(children[i], SIGCONT);
-    int64_t deadline_ns = wall_clock_ns() + SECOND_NS;
+    int64_t deadline_ns = wall_clock_ns() + grace_ns;
     for (size_t i = 0; i < count; i++) {
         while (children[i] && waitpid(children[i], NULL, WNOHANG) == 0) {
             if (wall_clock_ns() > deadline_ns)

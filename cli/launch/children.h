@@ -3,6 +3,7 @@
 
 #include "lib/core/error.h"
 
+#include <stdint.h>
 #include <sys/types.h>
 
 // The path of one of seajam's programs, which are installed side by side. The caller frees it.
@@ -17,9 +18,9 @@ bool child_start(const char *const *words, int input, int output, int errors, pi
 // Runs a program to its end, even past an interrupt. What it prints shows only if it fails.
 bool child_run(const char *const *words, Error *error);
 
-// Asks the children to end, kills those that have not within a second, and reaps them all. An id
+// Asks the children to end, kills those that have not within `grace_ns`, and reaps them all. An id
 // of 0 is passed over.
-void children_stop(pid_t *children, size_t count);
+void children_stop(pid_t *children, size_t count, int64_t grace_ns);
 
 // "was killed by SIGKILL" or "exited with status 3". The caller frees it.
 char *child_fate(int wait_status);

@@ -2,9 +2,11 @@
 // the two, a `docker start --attach` for each stands in for its process.
 #include "cli/launch/children.h"
 #include "cli/launch/private_folder.h"
+#include "cli/launch/programs.h"
 #include "cli/launch/supervisor.h"
 #include "cli/launch/topology.h"
 #include "lib/core/interrupt.h"
+#include "lib/scenario/ports.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -30,17 +32,60 @@ static bool find_docker(Docker *docker, Error *error) {
     return true;
 }
 
-static bool compose(Docker *docker, const char *verb, const char *option, Error *error) {
+// Compose would try to pull a missing image, from wherever its name happens to point.
+static bool find_images(const Scenario *scenario, Error *error) {
+    EACH (program, scenario->programs)
+        if (program->image &&
+            !child_run((const char *[]){"docker", "image", "inspect", program->image, NULL}, error))
+            return BLAME(program->source, error, "Docker has no image `%s`; build or pull it first",
+                         program->image);
+    return true;
+}
+
+// The arguments end with NULL.
+static bool compose(Docker *docker, const char *const *arguments, Error *error) {
     const Topology *topology = &docker->topology;
-    const char *words[] = {
-        "docker",
-        docker->has_plugin ? "compose" : "docker-compose",
-        arena_format(&docker->memory, "--file=%s/compose.yaml", topology->folder),
-        arena_format(&docker->memory, "--project-name=%s", topology->project),
-        verb,
-        option,
-        NULL};
-    return child_run(words + !docker->has_plugin, error);
+    Words words = {0};
+    if (docker->has_plugin)
+        *APPEND(words) = "docker";
+    *APPEND(words) = docker->has_plugin ? "compose" : "docker-compose";
+    *APPEND(words) = arena_format(&docker->memory, "--file=%s/compose.yaml", topology->folder);
+    *APPEND(words) = arena_format(&docker->memory, "--project-name=%s", topology->project);
+    for (; *arguments; arguments++)
+        *APPEND(words) = *arguments;
+    *APPEND(words) = NULL;
+    bool done = child_run(words.items, error);
+    free(words.items);
+    return done;
+}
+
+// docker-compose 1 lets a container share the network only of one that is running, so the ports
+// and the programs wait for the emulator.
+static bool create_first_containers(Docker *docker, Error *error) {
+    const Topology *topology = &docker->topology;
+    Words words = {0};
+    *APPEND(words) = "up";
+    *APPEND(words) = "--no-start";
+    if (scenario_needs_real_time(topology->scenario)) {
+        *APPEND(words) = topology->channel;
+        EACH (actor, topology->scenario->actors)
+            if (!actor->external && !actor_has_port(actor))
+                *APPEND(words) = actor->name;
+    }
+    *APPEND(words) = NULL;
+    bool done = compose(docker, words.items, error);
+    free(words.items);
+    return done;
+}
+
+static bool create_last_containers(const Orders *orders, Error *error) {
+    Docker *docker = orders->context;
+    return !scenario_needs_real_time(docker->topology.scenario) ||
+           compose(docker, (const char *[]){"up", "--no-start", "--no-recreate", NULL}, error);
+}
+
+static const Topology *topology_of(const Orders *orders) {
+    return &((const Docker *)orders->context)->topology;
 }
 
 static const char *container_name(const Topology *topology, const char *service, Arena *arena) {
@@ -57,12 +102,21 @@ static const char *const *attach(const Topology *topology, const char *service, 
 static const char *const *actor_command(const Orders *orders, const ActorSpec *actor,
                                         const char *endpoint, Arena *arena) {
     (void)endpoint;
-    return attach(orders->context, actor->name, "--attach", arena);
+    return attach(topology_of(orders), actor->name, "--attach", arena);
+}
+
+static const char *const *runner_command(const Orders *orders, const ProgramSpec *program,
+                                         const char *endpoint, Arena *arena) {
+    (void)endpoint;
+    const Topology *topology = topology_of(orders);
+    return program->image ? attach(topology, program->name, "--attach", arena)
+                          : host_runner_command(topology->scenario, program, orders->endpoint,
+                                                orders->key_folder, arena);
 }
 
 // The attached client would take the signal for itself, and leave before the summary.
 static bool interrupt_channel(const Orders *orders, int number) {
-    const Topology *topology = orders->context;
+    const Topology *topology = topology_of(orders);
     Arena arena = {0};
     const char *words[] = {"docker", "kill", arena_format(&arena, "--signal=%d", number),
                            container_name(topology, topology->channel, &arena), NULL};
@@ -93,8 +147,10 @@ static bool play(Docker *docker, json_t **summary, Error *error) {
     char *endpoint = topology_endpoint(topology);
     Orders orders = {attach(topology, topology->channel, "--interactive", &docker->memory),
                      actor_command,
+                     runner_command,
                      interrupt_channel,
-                     topology,
+                     docker,
+                     .prepare = create_last_containers,
                      .relay_errors = true,
                      .key_folder =
                          topology->how->keys
@@ -129,8 +185,9 @@ static bool collect_results(const char *unfinished, Error *error) {
 
 static bool up_and_down(Docker *docker, json_t **summary, Error *error) {
     Error later_error;
-    bool done = compose(docker, "up", "--no-start", error) && play(docker, summary, error);
-    done &= compose(docker, "down", "--timeout=0", done ? error : &later_error);
+    bool done = create_first_containers(docker, error) && play(docker, summary, error);
+    done &=
+        compose(docker, (const char *[]){"down", "--timeout=0", NULL}, done ? error : &later_error);
     return collect_results(docker->topology.results, done ? error : &later_error) && done;
 }
 
@@ -151,7 +208,7 @@ static void settle_in(Docker *docker, const char *folder) {
 static void take_down(void *context, const char *folder) {
     Docker *docker = context;
     settle_in(docker, folder);
-    compose(docker, "down", "--timeout=30", &(Error){0});
+    compose(docker, (const char *[]){"down", "--timeout=30", NULL}, &(Error){0});
     if (docker->topology.how->run.folder)
         collect_results(docker->topology.results, &(Error){0});
 }
@@ -160,8 +217,8 @@ bool launch_docker(const Scenario *scenario, const Launch *how, json_t **summary
     Docker docker = {{scenario, how}};
     docker.topology.project = arena_format(&docker.memory, "seajam-%08x", randombytes_random());
     PrivateFolder folder;
-    bool done =
-        find_docker(&docker, error) && private_folder_create(&folder, take_down, &docker, error);
+    bool done = find_docker(&docker, error) && find_images(scenario, error) &&
+                private_folder_create(&folder, take_down, &docker, error);
     if (done) {
         settle_in(&docker, folder.path);
         done = topology_write(&docker.topology, error) && up_and_down(&docker, summary, error);

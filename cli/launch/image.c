@@ -60,7 +60,8 @@ static int add_library(struct dl_phdr_info *library, size_t size, void *image) {
         return 0;
     bool is_loader = library->dlpi_addr == getauxval(AT_BASE);
     char *target = is_loader ? text_format("%s", source) : text_format("/lib%s", slash);
-    bool added = add_file(image, source, target);
+    bool added =
+        add_file(image, source, target) && (!is_loader || add_file(image, source, IMAGE_LOADER));
     free(target);
     return !added;
 }
@@ -69,8 +70,9 @@ bool image_write(const char *folder, char name[IMAGE_NAME_BYTES], Error *error) 
     Image image = {folder, .error = error};
     uint8_t hash[crypto_generichash_BYTES];
     crypto_generichash_init(&image.hash, NULL, 0, sizeof hash);
-    bool written = add_program(&image, "seajam") && add_program(&image, "seajam-channel");
-    for (Role role = ROLE__PRIMARY; role < ROLE__MODEM; role++)
+    bool written = add_program(&image, "seajam") && add_program(&image, "seajam-channel") &&
+                   add_program(&image, "seajam-runner");
+    for (Role role = ROLE__PRIMARY; role <= ROLE__MODEM; role++)
         written = written && add_program(&image, role_program(role));
     char *path = text_format("%s/Dockerfile", folder);
     written = written && dl_iterate_phdr(add_library, &image) == 0 &&

@@ -1,6 +1,7 @@
 #include "cli/launch/invitations.h"
 
 #include "cli/launch/children.h"
+#include "cli/launch/provision.h"
 #include "lib/core/shell.h"
 #include "lib/transport/keys.h"
 #include "lib/transport/program.h"
@@ -15,7 +16,7 @@ void print_invitations(const Scenario *scenario, const char *endpoint, const cha
     char *address = any_address ? text_format("tcp://%s%s", host, strrchr(endpoint, ':'))
                                 : text_format("%s", endpoint);
     EACH (actor, scenario->actors) {
-        if (!actor->external)
+        if (!joins_by_hand(scenario, actor))
             continue;
         char *program = sibling_program(role_program(actor->role));
         char *key = key_path(key_folder, actor->name);

@@ -1,4 +1,4 @@
-// Prints, for each external actor, the command that joins as it.
+// Prints, for each external actor that no program plays, the command that joins as it.
 #pragma once
 
 #include "lib/scenario/scenario.h"

@@ -1,10 +1,12 @@
 #include "cli/launch/launch.h"
 
+#include "channel-emu/server/serve.h"
+#include "cli/launch/programs.h"
 #include "lib/core/interrupt.h"
 #include "lib/transport/endpoint.h"
 #include "sim/sim.h"
 
-enum { INLINE = 0x200, DOCKER, REAL_TIME, BIND, KEYS, LIVE };
+enum { INLINE = 0x200, DOCKER, REAL_TIME, BIND, KEYS, LIVE, PCAP };
 
 static error_t parse_conduct(int key, char *value, struct argp_state *state) {
     Launch *how = state->input;
@@ -26,6 +28,9 @@ static error_t parse_conduct(int key, char *value, struct argp_state *state) {
     case LIVE:
         how->run.live = true;
         return 0;
+    case PCAP:
+        how->run.pcap = true;
+        return 0;
     default:
         return ARGP_ERR_UNKNOWN;
     }
@@ -39,6 +44,7 @@ const struct argp conduct_parser = {
         {"keys", KEYS, "DIR", 0,
          "Use these keys, from `seajam keys` (default: new ones for the run)"},
         {"live", LIVE, NULL, 0, "Print a line for each frame and its fate"},
+        {"pcap", PCAP, NULL, 0, "Also save every frame and packet as capture.pcapng"},
         {0},
     },
     parse_conduct,
@@ -74,7 +80,10 @@ const struct argp launch_parser = {
 
 bool launch_check(const Scenario *scenario, const Launch *how, Error *error) {
     if (how->transport != TRANSPORT_INLINE)
-        return true;
+        return how->transport == TRANSPORT_SERVE ||
+               programs_check_ports(scenario, how->transport == TRANSPORT_DOCKER, error);
+    if (scenario->programs.count)
+        return BLAME(scenario->programs.items->source, error, "an inline run starts no program");
     EACH (actor, scenario->actors)
         if (actor->external)
             return BLAME(actor->source, error, "an external actor cannot join an inline run");
@@ -86,8 +95,14 @@ static bool launch_inline(const Scenario *scenario, const Launch *how, json_t **
     return sim_run(scenario, &how->run, summary, error);
 }
 
+static bool launch_served(const Scenario *scenario, const Launch *how, json_t **summary,
+                          Error *error) {
+    return serve(scenario, &(Service){how->channel_key, how->bind, -1, how->run}, summary, error);
+}
+
 bool launch(const Scenario *scenario, const Launch *how, json_t **summary, Error *error) {
-    static Launcher *const launchers[] = {launch_processes, launch_inline, launch_docker};
+    static Launcher *const launchers[] = {launch_processes, launch_inline, launch_docker,
+                                          launch_served};
     *summary = NULL;
     interrupt_catch();
     return launch_check(scenario, how, error) &&

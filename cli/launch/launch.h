@@ -5,17 +5,23 @@
 
 #include <argp.h>
 
-typedef enum { TRANSPORT_PROCESSES, TRANSPORT_INLINE, TRANSPORT_DOCKER } Transport;
+typedef enum {
+    TRANSPORT_PROCESSES,
+    TRANSPORT_INLINE,
+    TRANSPORT_DOCKER,
+    TRANSPORT_SERVE, // this process is the emulator, and something else starts all the others
+} Transport;
 
 typedef struct {
     Transport transport;
     const char *bind; // where external actors connect; NULL for loopback
     const char *keys; // a folder from `seajam keys`; NULL for keys made for the run
     RunOptions run;
+    const char *channel_key; // its file, for TRANSPORT_SERVE
 } Launch;
 
-// Child parsers, whose input is a Launch: for --bind, --keys, --realtime and --live; and for those
-// with --inline and --docker.
+// Child parsers, whose input is a Launch: for --bind, --keys, --realtime, --live and --pcap; and
+// for those with --inline and --docker.
 extern const struct argp conduct_parser, launch_parser;
 
 // Fails, as bad input, if the scenario cannot run that way.

@@ -2,6 +2,7 @@
 #include "cli/launch/children.h"
 #include "cli/launch/launch.h"
 #include "cli/launch/private_folder.h"
+#include "cli/launch/programs.h"
 #include "cli/launch/supervisor.h"
 #include "lib/transport/keys.h"
 #include "lib/transport/program.h"
@@ -20,6 +21,11 @@ static const char *const *actor_command(const Orders *orders, const ActorSpec *a
                            arena_format(arena, "--key=%s/%s.key", orders->key_folder, actor->name),
                            NULL};
     return memcpy(arena_allocate(arena, sizeof words), words, sizeof words);
+}
+
+static const char *const *runner_command(const Orders *orders, const ProgramSpec *program,
+                                         const char *endpoint, Arena *arena) {
+    return host_runner_command(orders->context, program, endpoint, orders->key_folder, arena);
 }
 
 static Words channel_command(const Launch *how, const char *folder, const char *key_folder,
@@ -45,11 +51,12 @@ bool launch_processes(const Scenario *scenario, const Launch *how, json_t **summ
     Arena arena = {0};
     const char *keys = how->keys ?: arena_format(&arena, "%s/keys", folder.path);
     Words channel = channel_command(how, folder.path, keys, &arena);
-    bool done =
-        (how->keys ? provision_check_keys : provision_write_keys)(scenario, keys, error) &&
-        provision_write_scenario(scenario, folder.path, error) &&
-        supervisor_run(scenario, &(Orders){channel.items, actor_command, .key_folder = keys},
-                       summary, error);
+    bool done = (how->keys ? provision_check_keys : provision_write_keys)(scenario, keys, error) &&
+                provision_write_scenario(scenario, folder.path, error) &&
+                supervisor_run(scenario,
+                               &(Orders){channel.items, actor_command, runner_command,
+                                         .context = (void *)scenario, .key_folder = keys},
+                               summary, error);
     private_folder_remove(&folder);
     free(channel.items);
     arena_release(&arena);

@@ -6,13 +6,19 @@
 // A command. Starts zeroed; the words are borrowed, or live in an arena.
 typedef LIST(const char *) Words;
 
+// An external actor that no program plays.
+static inline bool joins_by_hand(const Scenario *scenario, const ActorSpec *actor) {
+    return actor->external && !program_playing(scenario->programs, actor->name);
+}
+
 // The resolved scenario, as FOLDER/scenario.yaml.
 bool provision_write_scenario(const Scenario *scenario, const char *folder, Error *error);
 
-// Makes the folder, for this user alone, and a new key in it for the emulator and each actor.
+// Makes the folder, for this user alone, and a new key in it for the emulator, each actor and each
+// program.
 bool provision_write_keys(const Scenario *scenario, const char *folder, Error *error);
 
-// Fails, as bad input, unless the folder holds keys for the emulator and every actor that it
+// Fails, as bad input, unless the folder holds keys for the emulator and all that the run
 // starts.
 bool provision_check_keys(const Scenario *scenario, const char *folder, Error *error);
 

@@ -1,6 +1,6 @@
 #include "cli/launch/supervisor.h"
 
-#include "channel-emu/server/program.h"
+#include "channel-emu/server/serve.h"
 #include "cli/launch/children.h"
 #include "cli/launch/invitations.h"
 #include "lib/core/clock.h"
@@ -15,11 +15,13 @@
 
 // How long the emulator gets to save its results once it has cause to stop.
 static const int64_t wind_down_ns = 30 * SECOND_NS;
+// A runner must have time to stop its program.
+static const int64_t runner_grace_ns = 10 * SECOND_NS;
 
 typedef struct {
     const Scenario *scenario;
     const Orders *orders;
-    pid_t channel, *actors;
+    pid_t channel, *actors, *runners;
     int channel_status;
     int exit_notices, output; // the emulator's standard input and output
     int errors;               // its standard error, while that is relayed; or -1
@@ -49,11 +51,16 @@ static bool start_channel(Supervisor *supervisor, Error *error) {
 static bool start_actors(Supervisor *supervisor, const char *endpoint, Error *error) {
     const Orders *orders = supervisor->orders;
     Arena arena = {0};
-    bool started = true;
+    bool started = !orders->prepare || orders->prepare(orders, error);
     for (size_t i = 0; started && i < supervisor->scenario->actors.count; i++) {
         const ActorSpec *actor = &supervisor->scenario->actors.items[i];
         started = actor->external || child_start(orders->actor(orders, actor, endpoint, &arena), -1,
                                                  -1, -1, &supervisor->actors[i], error);
+    }
+    for (size_t i = 0; started && i < supervisor->scenario->programs.count; i++) {
+        const ProgramSpec *program = &supervisor->scenario->programs.items[i];
+        started = child_start(orders->runner(orders, program, endpoint, &arena), -1, -1, -1,
+                              &supervisor->runners[i], error);
     }
     arena_release(&arena);
     print_invitations(supervisor->scenario, orders->endpoint ?: endpoint, orders->key_folder);
@@ -87,10 +94,12 @@ static void expect_end(Supervisor *supervisor, int64_t within_ns) {
     supervisor->give_up_ns = earlier(supervisor->give_up_ns, wall_clock_ns() + within_ns);
 }
 
-static void send_exit_notice(const Supervisor *supervisor, const char *name, const char *fate) {
+static void send_exit_notice(const Supervisor *supervisor, const char *name, int wait_status) {
+    char *fate = child_fate(wait_status);
     char *notice = text_format("%s %s\n", name, fate);
     send(supervisor->exit_notices, notice, strlen(notice), MSG_DONTWAIT | MSG_NOSIGNAL);
     free(notice);
+    free(fate);
 }
 
 // The emulator decides what an actor's death means, so it is told of each.
@@ -111,12 +120,17 @@ static void note_deaths(Supervisor *supervisor) {
             if (supervisor->actors[i] != child)
                 continue;
             supervisor->actors[i] = 0;
-            char *fate = child_fate(status);
             if (status)
-                send_exit_notice(supervisor, supervisor->scenario->actors.items[i].name, fate);
+                send_exit_notice(supervisor, supervisor->scenario->actors.items[i].name, status);
             if (status && supervisor->scenario->on_loss == ON_LOSS_FAIL)
                 expect_end(supervisor, wind_down_ns);
-            free(fate);
+        }
+        for (size_t i = 0; i < supervisor->scenario->programs.count; i++) {
+            if (supervisor->runners[i] != child)
+                continue;
+            supervisor->runners[i] = 0;
+            if (status)
+                send_exit_notice(supervisor, supervisor->scenario->programs.items[i].name, status);
         }
     }
 }
@@ -179,14 +193,17 @@ bool supervisor_run(const Scenario *scenario, const Orders *orders, json_t **sum
                     Error *error) {
     Supervisor supervisor = {scenario, orders, .give_up_ns = NEVER_NS};
     supervisor.actors = NEW_ARRAY(pid_t, scenario->actors.count);
+    supervisor.runners = NEW_ARRAY(pid_t, scenario->programs.count);
     bool done = start_channel(&supervisor, error) && supervise(&supervisor, error) &&
                 conclude(&supervisor, summary, error);
-    children_stop(&supervisor.channel, 1);
-    children_stop(supervisor.actors, scenario->actors.count);
+    children_stop(&supervisor.channel, 1, SECOND_NS);
+    children_stop(supervisor.runners, scenario->programs.count, runner_grace_ns);
+    children_stop(supervisor.actors, scenario->actors.count, SECOND_NS);
     close(supervisor.exit_notices);
     close(supervisor.output);
     close(supervisor.errors);
     free(supervisor.actors);
+    free(supervisor.runners);
     free(supervisor.said.items);
     return done;
 }

@@ -1,4 +1,4 @@
-// Sees a run through whose emulator and actors are children of this process.
+// Sees a run through whose emulator, actors and runners are children of this process.
 #pragma once
 
 #include "cli/launch/provision.h"
@@ -9,9 +9,13 @@ typedef struct Orders {
     // Given the endpoint that the emulator listens on. The words live in the arena.
     const char *const *(*actor)(const struct Orders *orders, const ActorSpec *actor,
                                 const char *endpoint, Arena *arena);
+    const char *const *(*runner)(const struct Orders *orders, const ProgramSpec *program,
+                                 const char *endpoint, Arena *arena);
     // Passes a signal on to the emulator. If this is NULL or fails, the child gets the signal.
     bool (*interrupt)(const struct Orders *orders, int number);
-    const void *context;
+    void *context;
+    // Called, unless it is NULL, once the emulator listens and before the others start.
+    bool (*prepare)(const struct Orders *orders, Error *error);
     bool relay_errors; // the child would not outlive a reader of its standard error who leaves
 
     // For external actors.

@@ -1,7 +1,8 @@
 #include "cli/launch/topology.h"
 
-#include "cli/launch/provision.h"
+#include "cli/launch/programs.h"
 #include "lib/core/file.h"
+#include "lib/scenario/ports.h"
 #include "lib/transport/address.h"
 #include "lib/transport/keys.h"
 
@@ -13,16 +14,41 @@
 
 enum { UNPRIVILEGED_ID = 65534, KEY_LIMIT_BYTES = 4 << 20 };
 
-static bool check_ports(const Scenario *scenario, Error *error) {
+static bool check_contents(const Topology *topology, Error *error) {
+    const Scenario *scenario = topology->scenario;
+    EACH (program, scenario->programs)
+        if (!program->image && !topology->project)
+            return BLAME(program->source, error,
+                         "to be a service, it needs an `image`, or the command --image");
     EACH (actor, scenario->actors) {
-        bool has_port = actor->role == ROLE__MODEM ||
-                        (actor->role == ROLE__NODE && (actor->node.udp_in || actor->node.udp_out));
-        if (has_port && !actor->external)
+        if (actor->role == ROLE__NODE && actor->node.tun && !actor->external)
             return BLAME(actor->source, error,
-                         "its port would be shut in a container; give it `external: true`, and "
+                         "its `tun` would be shut in a container; give it `external: true`, and "
                          "start it on the host with the command that is then printed");
     }
-    return true;
+    return programs_check_ports(scenario, true, error);
+}
+
+static void warn_of_shut_ports(const Scenario *scenario) {
+    EACH (program, scenario->programs)
+        if (program->image)
+            return;
+    EACH (actor, scenario->actors)
+        if (actor_has_port(actor) && !actor->external)
+            fprintf(stderr,
+                    "The port of %s is within the topology, for programs with an `image`. To have "
+                    "it on the host, give it `external: true`.\n",
+                    actor->name);
+}
+
+static bool has_peer_on_host(const Scenario *scenario) {
+    EACH (actor, scenario->actors)
+        if (joins_by_hand(scenario, actor))
+            return true;
+    EACH (program, scenario->programs)
+        if (!program->image)
+            return true;
+    return false;
 }
 
 // The port that the system would give for the address, if this host has it; else 0.
@@ -40,10 +66,7 @@ static unsigned try_address(const char *host, const char *port) {
 }
 
 static bool choose_port(Topology *topology, Error *error) {
-    bool any_external = false;
-    EACH (actor, topology->scenario->actors)
-        any_external |= actor->external;
-    if (!any_external)
+    if (!has_peer_on_host(topology->scenario))
         return true;
     const char *endpoint = topology->how->bind ?: "tcp://127.0.0.1:*";
     char host[INET6_ADDRSTRLEN] = "";
@@ -67,7 +90,10 @@ static void choose_names(Topology *topology) {
     topology->channel = "channel";
     EACH (actor, topology->scenario->actors)
         if (strcasecmp(actor->name, "channel") == 0)
-            topology->channel = "channel.emulator"; // no actor's name can be this
+            topology->channel = "channel.emulator"; // no other name can be this
+    EACH (program, topology->scenario->programs)
+        if (strcasecmp(program->name, "channel") == 0)
+            topology->channel = "channel.emulator";
 }
 
 static const char *within(const Topology *topology, const char *name, Arena *arena) {
@@ -104,6 +130,13 @@ static bool place_key(const Topology *topology, const char *name, Arena *arena, 
     return copied && hand_over(topology, path, error);
 }
 
+// An image may run as any user. On the host, the keys' folder still keeps others out.
+static bool share_key(const Topology *topology, const char *name, Arena *arena, Error *error) {
+    const char *path = arena_format(arena, "%s/keys/%s.key", topology->folder, name);
+    return place_key(topology, name, arena, error) &&
+           (chmod(path, 0644) == 0 || file_blame(path, errno, error));
+}
+
 static bool write_keys(const Topology *topology, Arena *arena, Error *error) {
     bool written =
         provision_write_keys(topology->scenario, within(topology, "keys", arena), error) &&
@@ -113,6 +146,10 @@ static bool write_keys(const Topology *topology, Arena *arena, Error *error) {
             written = written && place_key(topology, actor->name, arena, error);
         else if (topology->how->keys)
             remove(arena_format(arena, "%s/keys/%s.key", topology->folder, actor->name));
+    EACH (program, topology->scenario->programs)
+        if (program->image)
+            written = written && share_key(topology, program->name, arena, error) &&
+                      (!program->plays || share_key(topology, program->plays, arena, error));
     return written;
 }
 
@@ -142,7 +179,7 @@ bool topology_write(Topology *topology, Error *error) {
     choose_names(topology);
     Arena arena = {0};
     const char *results = within(topology, topology->results, &arena);
-    bool written = check_ports(scenario, error) && choose_port(topology, error) &&
+    bool written = check_contents(topology, error) && choose_port(topology, error) &&
                    (!keys || provision_check_keys(scenario, keys, error)) &&
                    check_room(topology, &arena, error) && folder_create(folder, error) &&
                    folder_create(results, error) && hand_over(topology, results, error) &&
@@ -152,6 +189,8 @@ bool topology_write(Topology *topology, Error *error) {
                    image_write(within(topology, "image", &arena), topology->image, error) &&
                    write_compose_file(topology, within(topology, "compose.yaml", &arena), error);
     arena_release(&arena);
+    if (written)
+        warn_of_shut_ports(scenario);
     return written;
 }
 

@@ -17,9 +17,9 @@ typedef struct {
     const char *project;
 
     // topology_write() fills in the rest.
-    const char *channel;                // the emulator's service; each actor's has the actor's name
+    const char *channel; // the emulator's service; the others have the scenario's names
     char address[INET6_ADDRSTRLEN + 2]; // where the emulator's port is published, with...
-    unsigned port;                      // ...0 if no actor is external
+    unsigned port;                      // ...0 if nothing joins from the host
     char image[IMAGE_NAME_BYTES];
     uid_t user;
     gid_t group;

@@ -5,7 +5,7 @@
 # A Python client takes the same address and key.
 
 x-after-keys: &after-keys
-  depends_on: {keys: {condition: service_completed_successfully}}
+  depends_on: {keys: {condition: service_healthy}}
 
 services:
   # Makes the keys at the first `up`, and leaves each one where only its owner will find it.

@@ -1,10 +1,10 @@
 # The smallest topology: two nodes and a jammer. It runs to its end in seconds.
-#   docker compose up
+#   docker compose up --exit-code-from channel
 # The results land in a new folder under results/. To add an actor, add it to scenario.yaml, and
 # give it a service, a volume and a line under `keys`.
 
 x-after-keys: &after-keys
-  depends_on: {keys: {condition: service_completed_successfully}}
+  depends_on: {keys: {condition: service_healthy}}
 
 services:
   # Makes the keys at the first `up`, and leaves each one where only its owner will find it.

@@ -131,6 +131,7 @@ static const Field node_fields[] = {
     {"sensing", read_section, AT(sensing), .fields = sensing_fields, .why_unused = unless_it_sends},
     {"udp_in", read_udp_address, AT(node.udp_in)},
     {"udp_out", read_udp_address, AT(node.udp_out)},
+    {"tun", read_text, AT(node.tun)},
     {.continued = common_fields},
 };
 

@@ -10,8 +10,8 @@ static bool read_scenario(Reader *reader, Names settings) {
     EACH (setting, settings)
         if (!apply_setting(reader, *setting))
             return false;
-    return read_world(reader) && read_actors(reader) && connect_actors(reader) &&
-           read_links(reader) && read_script(reader) &&
+    return read_world(reader) && read_actors(reader) && read_programs(reader) &&
+           connect_actors(reader) && read_links(reader) && read_script(reader) &&
            scenario_of(reader)->catalogue->derive_timing(scenario_of(reader), reader->error) &&
            check_coverage(reader) && read_expectations(reader);
 }

@@ -5,6 +5,7 @@
 #include "lib/core/file.h"
 
 #include <ctype.h>
+#include <net/if.h>
 #include <string.h>
 #include <strings.h>
 
@@ -29,6 +30,22 @@ bool find_entry(Reader *reader, const char *name, const Role *role, const Tree *
     return false;
 }
 
+static bool check_tun(Reader *reader, const ActorSpec *actor, const NodeSpec *peer) {
+    const char *name = actor->node.tun;
+    const Tree *place = tree_get(actor->source, "tun");
+    size_t length = 0;
+    while (isalnum((unsigned char)name[length]) ||
+           (length && name[length] && strchr("-_.", name[length])))
+        length++;
+    if (!length || name[length] || length >= IF_NAMESIZE)
+        return BLAME(place, reader->error,
+                     "a device's name has up to %d ASCII letters, digits, `-`, `_` and `.`, and "
+                     "begins with a letter or a digit",
+                     IF_NAMESIZE - 1);
+    return (peer && peer->tun) ||
+           BLAME(place, reader->error, "IP needs a `send_to` that names a node with a `tun`");
+}
+
 static bool connect_node(Reader *reader, ActorSpec *actor) {
     NodeSpec *node = &actor->node;
     const Tree *send_to = tree_get(actor->source, "send_to");
@@ -46,7 +63,7 @@ static bool connect_node(Reader *reader, ActorSpec *actor) {
     if (node->udp_in && !(peer && (peer->udp_out || peer->udp_in)))
         return BLAME(tree_get(actor->source, "udp_in"), reader->error,
                      "datagrams need a `send_to` that names a node with `udp_out`");
-    return true;
+    return !node->tun || check_tun(reader, actor, peer);
 }
 
 static bool load_model(Reader *reader, SnifferSpec *sniffer, Tree *value) {
@@ -120,7 +137,7 @@ bool connect_actors(Reader *reader) {
     Scenario *scenario = scenario_of(reader);
     bool any_external = false;
     EACH (actor, scenario->actors) {
-        any_external |= actor->external;
+        any_external |= actor->external && !program_playing(scenario->programs, actor->name);
         if ((actor->role == ROLE__NODE && !connect_node(reader, actor)) ||
             (actor->role == ROLE__SNIFFER && !connect_sniffer(reader, actor)) ||
             (actor->role == ROLE__MODEM && !connect_modem(reader, actor)))

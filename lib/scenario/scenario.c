@@ -1,6 +1,7 @@
 #include "lib/scenario/scenario.h"
 
 #include "lib/core/clock.h"
+#include "lib/scenario/ports.h"
 
 #include <string.h>
 
@@ -55,8 +56,7 @@ double faintest_sensed_snr(const Scenario *scenario, const ActorSpec *sensor) {
 
 bool scenario_needs_real_time(const Scenario *scenario) {
     EACH (actor, scenario->actors)
-        if (actor->role == ROLE__MODEM ||
-            (actor->role == ROLE__NODE && (actor->node.udp_in || actor->node.udp_out)))
+        if (actor_has_port(actor))
             return true;
     return false;
 }

@@ -7,6 +7,7 @@
 #include "lib/core/memory.h"
 #include "lib/core/seed.h"
 #include "lib/scenario/catalogue.h"
+#include "lib/scenario/programs.h"
 #include "proto/seajam.pb-c.h"
 
 enum {
@@ -55,7 +56,7 @@ typedef struct {
     double bit_rate; // of its bytes: that in the water, times the code's rate
     double code_rate, coding_gain_db;
     Waveform modulation;
-    const char *udp_in, *udp_out;
+    const char *udp_in, *udp_out, *tun;
 } NodeSpec;
 
 typedef struct {
@@ -165,6 +166,7 @@ typedef struct Scenario {
     double deadline_s, join_deadline_s;
 
     LIST(ActorSpec) actors; // sorted by entry, so that the file's order changes nothing
+    Programs programs;
     SLICE(Link) links;
     LIST(Step) script; // by slot, one step for each
     LIST(Expectation) expectations;

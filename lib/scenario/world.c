@@ -169,6 +169,7 @@ const Field scenario_fields[] = {
     {"jammers"},
     {"sniffers"},
     {"modems"},
+    {"programs"},
     {"links"},
     {"script"},
     {"expect"},

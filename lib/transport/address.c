@@ -3,7 +3,24 @@
 #include "lib/core/memory.h"
 
 #include <netdb.h>
-#include <stdint.h>
+
+bool addresses_are_equal(const Address *a, const Address *b) {
+    return a->size == b->size && memcmp(&a->address, &b->address, a->size) == 0;
+}
+
+// IPv4 and IPv6 have their ports in the same place.
+static const size_t port_offset = offsetof(struct sockaddr_in, sin_port);
+
+uint16_t address_port_of(const Address *address) {
+    uint16_t port;
+    memcpy(&port, (const char *)&address->address + port_offset, sizeof port);
+    return ntohs(port);
+}
+
+Address address_with_port(Address address, uint16_t port) {
+    memcpy((char *)&address.address + port_offset, &(uint16_t){htons(port)}, sizeof port);
+    return address;
+}
 
 unsigned address_port(const char *text) {
     const char *colon = strrchr(text, ':');

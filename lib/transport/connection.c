@@ -107,7 +107,7 @@ Connection *connection_open(const ConnectionOptions *options, Error *error) {
         fprintf(stderr, "%s: %s; trying again for %g s.\n", options->name,
                 connection->not_found.text, options->wait_s);
     Hello hello = {PROTOBUF_C_MESSAGE_INIT(&hello__descriptor), PROTOCOL_VERSION,
-                   (char *)options->name, options->role};
+                   (char *)options->name, options->role, .labels = true};
     send_and_keep(connection, &(ToChannel){PROTOBUF_C_MESSAGE_INIT(&to_channel__descriptor),
                                            .body_case = TO_CHANNEL__BODY_HELLO, .hello = &hello});
     return connection;
@@ -133,14 +133,24 @@ void connection_answer(Connection *connection, const Plan *plan) {
     connection->heard_ns = connection->sent_ns;
 }
 
-void connection_knock(Connection *connection) {
-    Empty empty = EMPTY__INIT;
-    ToChannel message = {PROTOBUF_C_MESSAGE_INIT(&to_channel__descriptor), connection->session,
-                         TO_CHANNEL__BODY_KNOCK, .knock = &empty};
+static void send_once(Connection *connection, ToChannel *message) {
+    message->session = connection->session;
     Packet packet = {0};
-    packet_encode(&packet, &message.base);
+    packet_encode(&packet, &message->base);
     send_packet(connection, &packet);
     free(packet.bytes);
+}
+
+void connection_knock(Connection *connection) {
+    send_once(connection,
+              &(ToChannel){PROTOBUF_C_MESSAGE_INIT(&to_channel__descriptor),
+                           .body_case = TO_CHANNEL__BODY_KNOCK, .knock = &(Empty)EMPTY__INIT});
+}
+
+void connection_tell(Connection *connection, const Dialogue *dialogue) {
+    send_once(connection, &(ToChannel){PROTOBUF_C_MESSAGE_INIT(&to_channel__descriptor),
+                                       .body_case = TO_CHANNEL__BODY_DIALOGUE,
+                                       .dialogue = (Dialogue *)dialogue});
 }
 
 static bool check_handshake(Connection *connection, Error *error) {

@@ -28,3 +28,4 @@ bool connection_receive(Connection *connection, int descriptor, int64_t until_ns
 
 void connection_answer(Connection *connection, const Plan *plan);
 void connection_knock(Connection *connection);
+void connection_tell(Connection *connection, const Dialogue *dialogue);

@@ -3,8 +3,6 @@
 #include "lib/core/interrupt.h"
 #include "lib/transport/connection.h"
 
-#include <argp.h>
-
 typedef struct {
     ConnectionOptions connection;
     const char *key_path;
@@ -68,12 +66,12 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
 static bool answer(Program *program, const Wake *wake, Error *error) {
     bool first = !program->actor->setup;
     const Plan *plan = actor_answer(program->actor, wake, error);
-    if (!plan)
+    if (!plan || (first && program->host &&
+                  !program->host->open(program->actor, wake, &program->host_state, error)))
         return false;
     connection_answer(program->connection, plan);
     program->knocked = false;
-    return !first || !program->host ||
-           program->host->open(program->actor, &program->host_state, error);
+    return true;
 }
 
 static bool take_part(Program *program, Error *error) {
@@ -81,6 +79,8 @@ static bool take_part(Program *program, Error *error) {
         HostWait wait = {-1, NEVER_NS, false};
         if (program->host_state && !program->host->serve(program->host_state, &wait, error))
             return false;
+        if (wait.dialogue)
+            connection_tell(program->connection, wait.dialogue);
         if (wait.knock && !program->knocked)
             connection_knock(program->connection);
         program->knocked = wait.knock;
@@ -103,8 +103,9 @@ int actor_main(int argc, char **argv, const char *purpose, const Behaviour *beha
     Options options = {.connection = {.role = behaviour->role, .wait_s = 60}};
     argp_err_exit_status = STATUS_BAD_INPUT;
     argp_program_version = "seajam " SEAJAM_VERSION;
-    argp_parse(&(struct argp){option_list, parse_option, NULL, purpose}, argc, argv, 0, NULL,
-               &options);
+    const struct argp_child children[] = {{host ? host->parser : NULL}, {0}};
+    argp_parse(&(struct argp){option_list, parse_option, NULL, purpose, children}, argc, argv, 0,
+               NULL, &options);
 
     Error error;
     if (!actor_key_read(options.key_path, &options.connection.key, &error))

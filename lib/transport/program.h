@@ -3,20 +3,25 @@
 
 #include "lib/actor/actor.h"
 
+#include <argp.h>
+
 // What a host wants to wait for besides the next Wake.
 typedef struct {
-    int descriptor;   // to become readable, or -1
-    int64_t until_ns; // a wall time, or NEVER_NS
-    bool knock;       // it wants the actor woken now
+    int descriptor;           // to become readable, or -1
+    int64_t until_ns;         // a wall time, or NEVER_NS
+    bool knock;               // it wants the actor woken now
+    const Dialogue *dialogue; // to send first, or NULL
 } HostWait;
 
 // An actor's link to the world outside the sea, such as a UDP or a serial port.
 typedef struct {
-    // Called after the actor's first answer. It may leave `*host` NULL if there is nothing to do.
-    bool (*open)(Actor *actor, void **host, Error *error);
+    // Called once the actor has had its first Wake, and before it answers, since that tells the
+    // emulator that the port is ready. It may leave `*host` NULL if there is nothing to do.
+    bool (*open)(Actor *actor, const Wake *wake, void **host, Error *error);
     // Called after each answer and each wait. It must not block.
     bool (*serve)(void *host, HostWait *wait, Error *error);
     void (*close)(void *host);
+    const struct argp *parser; // of its own options, or NULL
 } Host;
 
 // The whole of `main`. `purpose` is for --help, and `host` may be NULL.

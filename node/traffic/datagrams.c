@@ -6,10 +6,10 @@ typedef struct Rejoiner {
     Datagram *partial; // NULL between datagrams
 } Rejoiner;
 
-static Datagram *extend(Datagram *datagram, const uint8_t *bytes, size_t size) {
+static Datagram *extend(Datagram *datagram, unsigned node, const uint8_t *bytes, size_t size) {
     size_t before = datagram ? datagram->size : 0;
     datagram = reallocate(datagram, 1, sizeof *datagram + before + size);
-    *datagram = (Datagram){NULL, before + size};
+    *datagram = (Datagram){NULL, before + size, node};
     memcpy(datagram->bytes + before, bytes, size);
     return datagram;
 }
@@ -36,13 +36,13 @@ void datagrams_release(Datagrams *datagrams) {
     free(datagrams->rejoiners.items);
 }
 
-void datagrams_offer(Datagrams *datagrams, const uint8_t *bytes, size_t size) {
+void datagrams_offer(Datagrams *datagrams, unsigned node, const uint8_t *bytes, size_t size) {
     // Its header counts too, or empty datagrams could queue without end.
     if (datagrams->queued_bytes + sizeof(Datagram) + size > DATAGRAM_QUEUE_LIMIT_BYTES) {
         datagrams->counts.overflowed++;
         return;
     }
-    push(&datagrams->outgoing, extend(NULL, bytes, size));
+    push(&datagrams->outgoing, extend(NULL, node, bytes, size));
     datagrams->queued_bytes += sizeof(Datagram) + size;
     datagrams->counts.queued++;
 }
@@ -55,7 +55,8 @@ bool datagrams_next_part(const Datagrams *datagrams, size_t most_bytes, Payload 
     bool first = !datagrams->sent_bytes, last = left <= most_bytes;
     FrameKind kind = first ? (last ? FRAME_DATAGRAM_WHOLE : FRAME_DATAGRAM_FIRST)
                            : (last ? FRAME_DATAGRAM_LAST : FRAME_DATAGRAM_MIDDLE);
-    *part = (Payload){kind, datagram->bytes + datagrams->sent_bytes, last ? left : most_bytes};
+    *part = (Payload){kind, datagram->bytes + datagrams->sent_bytes, last ? left : most_bytes,
+                      datagram->node};
     return true;
 }
 
@@ -94,7 +95,7 @@ void datagrams_receive(Datagrams *datagrams, const FrameHeader *header, const ui
     }
     if (!first && !continues)
         return;
-    rejoiner->partial = extend(rejoiner->partial, bytes, size);
+    rejoiner->partial = extend(rejoiner->partial, header->source, bytes, size);
     if (last) {
         push(&datagrams->arrived, rejoiner->partial);
         rejoiner->partial = NULL;

@@ -4,11 +4,16 @@
 
 #include "node/traffic.h"
 
-enum { DATAGRAM_LIMIT_BYTES = 65527, DATAGRAM_QUEUE_LIMIT_BYTES = 1 << 20 };
+enum {
+    LABEL_LIMIT_BYTES = 4,
+    DATAGRAM_LIMIT_BYTES = LABEL_LIMIT_BYTES + UINT16_MAX,
+    DATAGRAM_QUEUE_LIMIT_BYTES = 1 << 20
+};
 
 typedef struct Datagram {
     struct Datagram *next;
     size_t size;
+    unsigned node; // that it is for, or that it came from
     uint8_t bytes[];
 } Datagram;
 
@@ -27,7 +32,7 @@ typedef struct {
 void datagrams_release(Datagrams *datagrams);
 
 // Queues a copy to send or, if the queue is full, counts an overflow.
-void datagrams_offer(Datagrams *datagrams, const uint8_t *bytes, size_t size);
+void datagrams_offer(Datagrams *datagrams, unsigned node, const uint8_t *bytes, size_t size);
 
 // The next part to send, the same until it is acknowledged. False if the queue is empty.
 bool datagrams_next_part(const Datagrams *datagrams, size_t most_bytes, Payload *part);

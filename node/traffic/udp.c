@@ -1,4 +1,5 @@
-// Datagrams from and to the node's UDP ports. Its state is a Datagrams.
+// Datagrams from and to the node's ports. Its state is a Datagrams.
+#include "node/settings.h"
 #include "node/traffic/datagrams.h"
 
 static void *create(void) {
@@ -12,15 +13,12 @@ static void destroy(void *datagrams) {
 
 // A node that only delivers datagrams may send filling of its own.
 static bool peek(void *datagrams, const NodeSetup *node, Payload *payload) {
-    if (!*node->udp_in)
-        return saturated_traffic.peek(NULL, node, payload);
-    bool any = datagrams_next_part(datagrams, node->payload_bytes, payload);
-    payload->destination = node->peer;
-    return any;
+    return node_takes_datagrams(node) ? datagrams_next_part(datagrams, node->payload_bytes, payload)
+                                      : saturated_traffic.peek(NULL, node, payload);
 }
 
 static void pop(void *datagrams, const NodeSetup *node, size_t size) {
-    if (*node->udp_in)
+    if (node_takes_datagrams(node))
         datagrams_part_acked(datagrams, size);
 }
 

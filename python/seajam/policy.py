@@ -89,7 +89,7 @@ class Policy(Actor):
 
     def __begin_run(self) -> None:
         node = self.setup.node
-        if node.udp_in or node.udp_out:
+        if node.udp_in or node.udp_out or node.tun:
             raise SeajamError(f"`{self.setup.name}` has UDP ports, which need seajam-node", 2)
         self.__link = _Link()
         if self.__hears_all_channels():

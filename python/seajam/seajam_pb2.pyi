@@ -23,6 +23,7 @@ NOTHING: WakeOn
 OTHER: Verdict
 PRIMARY: Role
 QPSK: Waveform
+RUNNER: Role
 SNIFFER: Role
 SPREAD: Waveform
 TONE: Waveform
@@ -71,6 +72,12 @@ class DatagramCounts(_message.Message):
     undeliverable: int
     def __init__(self, queued: _Optional[int] = ..., overflowed: _Optional[int] = ..., delivered: _Optional[int] = ..., undeliverable: _Optional[int] = ...) -> None: ...
 
+class Dialogue(_message.Message):
+    __slots__ = ["parts"]
+    PARTS_FIELD_NUMBER: _ClassVar[int]
+    parts: _containers.RepeatedCompositeFieldContainer[SerialBytes]
+    def __init__(self, parts: _Optional[_Iterable[_Union[SerialBytes, _Mapping]]] = ...) -> None: ...
+
 class Empty(_message.Message):
     __slots__ = []
     def __init__(self) -> None: ...
@@ -94,14 +101,16 @@ class Heard(_message.Message):
     def __init__(self, start_ns: _Optional[int] = ..., duration_ns: _Optional[int] = ..., low_hz: _Optional[float] = ..., high_hz: _Optional[float] = ..., waveform: _Optional[_Union[Waveform, str]] = ..., data: _Optional[bytes] = ..., begun: bool = ...) -> None: ...
 
 class Hello(_message.Message):
-    __slots__ = ["name", "protocol", "role"]
+    __slots__ = ["labels", "name", "protocol", "role"]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     PROTOCOL_FIELD_NUMBER: _ClassVar[int]
     ROLE_FIELD_NUMBER: _ClassVar[int]
+    labels: bool
     name: str
     protocol: int
     role: Role
-    def __init__(self, protocol: _Optional[int] = ..., name: _Optional[str] = ..., role: _Optional[_Union[Role, str]] = ...) -> None: ...
+    def __init__(self, protocol: _Optional[int] = ..., name: _Optional[str] = ..., role: _Optional[_Union[Role, str]] = ..., labels: bool = ...) -> None: ...
 
 class JammerSetup(_message.Message):
     __slots__ = ["aim", "channel", "channels", "continuous", "count", "duty_cycle", "dwell", "energy_j", "priors", "rank", "replay", "strategy", "waveform", "width"]
@@ -184,7 +193,7 @@ class ModemSetup(_message.Message):
     def __init__(self, address: _Optional[int] = ..., port: _Optional[str] = ..., model: _Optional[str] = ...) -> None: ...
 
 class NodeSetup(_message.Message):
-    __slots__ = ["ack_offset_ns", "acknowledges", "address", "bit_rate", "channel", "frame_key", "gains", "load", "mab_aca", "modulation", "payload_bytes", "peer", "policy", "priors", "takes_turns", "udp_in", "udp_out"]
+    __slots__ = ["ack_offset_ns", "acknowledges", "address", "bit_rate", "channel", "frame_key", "gains", "load", "mab_aca", "modulation", "payload_bytes", "peer", "policy", "priors", "takes_turns", "tun", "udp_in", "udp_out"]
     ACKNOWLEDGES_FIELD_NUMBER: _ClassVar[int]
     ACK_OFFSET_NS_FIELD_NUMBER: _ClassVar[int]
     ADDRESS_FIELD_NUMBER: _ClassVar[int]
@@ -200,6 +209,7 @@ class NodeSetup(_message.Message):
     POLICY_FIELD_NUMBER: _ClassVar[int]
     PRIORS_FIELD_NUMBER: _ClassVar[int]
     TAKES_TURNS_FIELD_NUMBER: _ClassVar[int]
+    TUN_FIELD_NUMBER: _ClassVar[int]
     UDP_IN_FIELD_NUMBER: _ClassVar[int]
     UDP_OUT_FIELD_NUMBER: _ClassVar[int]
     ack_offset_ns: int
@@ -217,17 +227,19 @@ class NodeSetup(_message.Message):
     policy: str
     priors: _containers.RepeatedCompositeFieldContainer[ChannelModel]
     takes_turns: bool
+    tun: str
     udp_in: str
     udp_out: str
-    def __init__(self, address: _Optional[int] = ..., peer: _Optional[int] = ..., policy: _Optional[str] = ..., frame_key: _Optional[bytes] = ..., payload_bytes: _Optional[int] = ..., bit_rate: _Optional[float] = ..., modulation: _Optional[_Union[Waveform, str]] = ..., gains: _Optional[_Iterable[float]] = ..., priors: _Optional[_Iterable[_Union[ChannelModel, _Mapping]]] = ..., mab_aca: _Optional[_Union[MabAcaSetup, _Mapping]] = ..., channel: _Optional[int] = ..., load: _Optional[float] = ..., udp_in: _Optional[str] = ..., udp_out: _Optional[str] = ..., takes_turns: bool = ..., acknowledges: bool = ..., ack_offset_ns: _Optional[int] = ...) -> None: ...
+    def __init__(self, address: _Optional[int] = ..., peer: _Optional[int] = ..., policy: _Optional[str] = ..., frame_key: _Optional[bytes] = ..., payload_bytes: _Optional[int] = ..., bit_rate: _Optional[float] = ..., modulation: _Optional[_Union[Waveform, str]] = ..., gains: _Optional[_Iterable[float]] = ..., priors: _Optional[_Iterable[_Union[ChannelModel, _Mapping]]] = ..., mab_aca: _Optional[_Union[MabAcaSetup, _Mapping]] = ..., channel: _Optional[int] = ..., load: _Optional[float] = ..., udp_in: _Optional[str] = ..., udp_out: _Optional[str] = ..., takes_turns: bool = ..., acknowledges: bool = ..., ack_offset_ns: _Optional[int] = ..., tun: _Optional[str] = ...) -> None: ...
 
 class Plan(_message.Message):
-    __slots__ = ["accepted", "datagrams", "fitted", "listen", "meter", "sample", "senses", "transmits", "turn", "verdicts", "wake_ns"]
+    __slots__ = ["accepted", "datagrams", "fitted", "listen", "meter", "program", "sample", "senses", "transmits", "turn", "verdicts", "wake_ns"]
     ACCEPTED_FIELD_NUMBER: _ClassVar[int]
     DATAGRAMS_FIELD_NUMBER: _ClassVar[int]
     FITTED_FIELD_NUMBER: _ClassVar[int]
     LISTEN_FIELD_NUMBER: _ClassVar[int]
     METER_FIELD_NUMBER: _ClassVar[int]
+    PROGRAM_FIELD_NUMBER: _ClassVar[int]
     SAMPLE_FIELD_NUMBER: _ClassVar[int]
     SENSES_FIELD_NUMBER: _ClassVar[int]
     TRANSMITS_FIELD_NUMBER: _ClassVar[int]
@@ -239,13 +251,14 @@ class Plan(_message.Message):
     fitted: _containers.RepeatedCompositeFieldContainer[ChannelModel]
     listen: Listen
     meter: Meter
+    program: ProgramNews
     sample: Sample
     senses: _containers.RepeatedCompositeFieldContainer[Sense]
     transmits: _containers.RepeatedCompositeFieldContainer[Transmit]
     turn: int
     verdicts: Verdicts
     wake_ns: int
-    def __init__(self, turn: _Optional[int] = ..., wake_ns: _Optional[int] = ..., senses: _Optional[_Iterable[_Union[Sense, _Mapping]]] = ..., transmits: _Optional[_Iterable[_Union[Transmit, _Mapping]]] = ..., listen: _Optional[_Union[Listen, _Mapping]] = ..., sample: _Optional[_Union[Sample, _Mapping]] = ..., meter: _Optional[_Union[Meter, _Mapping]] = ..., accepted: _Optional[_Iterable[int]] = ..., fitted: _Optional[_Iterable[_Union[ChannelModel, _Mapping]]] = ..., verdicts: _Optional[_Union[Verdicts, _Mapping]] = ..., datagrams: _Optional[_Union[DatagramCounts, _Mapping]] = ...) -> None: ...
+    def __init__(self, turn: _Optional[int] = ..., wake_ns: _Optional[int] = ..., senses: _Optional[_Iterable[_Union[Sense, _Mapping]]] = ..., transmits: _Optional[_Iterable[_Union[Transmit, _Mapping]]] = ..., listen: _Optional[_Union[Listen, _Mapping]] = ..., sample: _Optional[_Union[Sample, _Mapping]] = ..., meter: _Optional[_Union[Meter, _Mapping]] = ..., accepted: _Optional[_Iterable[int]] = ..., fitted: _Optional[_Iterable[_Union[ChannelModel, _Mapping]]] = ..., verdicts: _Optional[_Union[Verdicts, _Mapping]] = ..., datagrams: _Optional[_Union[DatagramCounts, _Mapping]] = ..., program: _Optional[_Union[ProgramNews, _Mapping]] = ...) -> None: ...
 
 class PrimarySetup(_message.Message):
     __slots__ = ["busy_to_idle", "channel", "idle_to_busy", "until_slot"]
@@ -258,6 +271,20 @@ class PrimarySetup(_message.Message):
     idle_to_busy: float
     until_slot: int
     def __init__(self, channel: _Optional[int] = ..., busy_to_idle: _Optional[float] = ..., idle_to_busy: _Optional[float] = ..., until_slot: _Optional[int] = ...) -> None: ...
+
+class ProgramNews(_message.Message):
+    __slots__ = ["ending", "output", "started", "status", "stopped"]
+    ENDING_FIELD_NUMBER: _ClassVar[int]
+    OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    STARTED_FIELD_NUMBER: _ClassVar[int]
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    STOPPED_FIELD_NUMBER: _ClassVar[int]
+    ending: str
+    output: bytes
+    started: bool
+    status: int
+    stopped: bool
+    def __init__(self, output: _Optional[bytes] = ..., ending: _Optional[str] = ..., status: _Optional[int] = ..., started: bool = ..., stopped: bool = ...) -> None: ...
 
 class Reading(_message.Message):
     __slots__ = ["busy", "level_db"]
@@ -292,6 +319,16 @@ class Sense(_message.Message):
     measure: bool
     start_ns: int
     def __init__(self, start_ns: _Optional[int] = ..., duration_ns: _Optional[int] = ..., low_hz: _Optional[float] = ..., high_hz: _Optional[float] = ..., measure: bool = ...) -> None: ...
+
+class SerialBytes(_message.Message):
+    __slots__ = ["age_ns", "data", "from_host"]
+    AGE_NS_FIELD_NUMBER: _ClassVar[int]
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    FROM_HOST_FIELD_NUMBER: _ClassVar[int]
+    age_ns: int
+    data: bytes
+    from_host: bool
+    def __init__(self, age_ns: _Optional[int] = ..., from_host: bool = ..., data: _Optional[bytes] = ...) -> None: ...
 
 class Setup(_message.Message):
     __slots__ = ["band", "jammer", "level_db", "modem", "name", "node", "options", "primary", "random_key", "sniffer", "timing"]
@@ -362,16 +399,18 @@ class ToActor(_message.Message):
     def __init__(self, wake: _Optional[_Union[Wake, _Mapping]] = ..., waiting: _Optional[_Union[Waiting, _Mapping]] = ..., stop: _Optional[_Union[Stop, _Mapping]] = ...) -> None: ...
 
 class ToChannel(_message.Message):
-    __slots__ = ["hello", "knock", "plan", "session"]
+    __slots__ = ["dialogue", "hello", "knock", "plan", "session"]
+    DIALOGUE_FIELD_NUMBER: _ClassVar[int]
     HELLO_FIELD_NUMBER: _ClassVar[int]
     KNOCK_FIELD_NUMBER: _ClassVar[int]
     PLAN_FIELD_NUMBER: _ClassVar[int]
     SESSION_FIELD_NUMBER: _ClassVar[int]
+    dialogue: Dialogue
     hello: Hello
     knock: Empty
     plan: Plan
     session: int
-    def __init__(self, session: _Optional[int] = ..., hello: _Optional[_Union[Hello, _Mapping]] = ..., plan: _Optional[_Union[Plan, _Mapping]] = ..., knock: _Optional[_Union[Empty, _Mapping]] = ...) -> None: ...
+    def __init__(self, session: _Optional[int] = ..., hello: _Optional[_Union[Hello, _Mapping]] = ..., plan: _Optional[_Union[Plan, _Mapping]] = ..., knock: _Optional[_Union[Empty, _Mapping]] = ..., dialogue: _Optional[_Union[Dialogue, _Mapping]] = ...) -> None: ...
 
 class Transmit(_message.Message):
     __slots__ = ["data", "duration_ns", "high_hz", "if_idle", "level_db", "low_hz", "per_channel", "start_ns", "waveform"]
@@ -414,7 +453,7 @@ class Waiting(_message.Message):
     def __init__(self, deadline_ns: _Optional[int] = ...) -> None: ...
 
 class Wake(_message.Message):
-    __slots__ = ["heard", "levels", "now_ns", "readings", "reports", "samples", "setup", "turn"]
+    __slots__ = ["heard", "levels", "now_ns", "readings", "reports", "samples", "setup", "stop_program", "turn", "unlabelled"]
     HEARD_FIELD_NUMBER: _ClassVar[int]
     LEVELS_FIELD_NUMBER: _ClassVar[int]
     NOW_NS_FIELD_NUMBER: _ClassVar[int]
@@ -422,7 +461,9 @@ class Wake(_message.Message):
     REPORTS_FIELD_NUMBER: _ClassVar[int]
     SAMPLES_FIELD_NUMBER: _ClassVar[int]
     SETUP_FIELD_NUMBER: _ClassVar[int]
+    STOP_PROGRAM_FIELD_NUMBER: _ClassVar[int]
     TURN_FIELD_NUMBER: _ClassVar[int]
+    UNLABELLED_FIELD_NUMBER: _ClassVar[int]
     heard: _containers.RepeatedCompositeFieldContainer[Heard]
     levels: _containers.RepeatedCompositeFieldContainer[Levels]
     now_ns: int
@@ -430,8 +471,10 @@ class Wake(_message.Message):
     reports: _containers.RepeatedCompositeFieldContainer[Verdicts]
     samples: _containers.RepeatedScalarFieldContainer[float]
     setup: Setup
+    stop_program: bool
     turn: int
-    def __init__(self, turn: _Optional[int] = ..., now_ns: _Optional[int] = ..., setup: _Optional[_Union[Setup, _Mapping]] = ..., readings: _Optional[_Iterable[_Union[Reading, _Mapping]]] = ..., heard: _Optional[_Iterable[_Union[Heard, _Mapping]]] = ..., samples: _Optional[_Iterable[float]] = ..., reports: _Optional[_Iterable[_Union[Verdicts, _Mapping]]] = ..., levels: _Optional[_Iterable[_Union[Levels, _Mapping]]] = ...) -> None: ...
+    unlabelled: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, turn: _Optional[int] = ..., now_ns: _Optional[int] = ..., setup: _Optional[_Union[Setup, _Mapping]] = ..., readings: _Optional[_Iterable[_Union[Reading, _Mapping]]] = ..., heard: _Optional[_Iterable[_Union[Heard, _Mapping]]] = ..., samples: _Optional[_Iterable[float]] = ..., reports: _Optional[_Iterable[_Union[Verdicts, _Mapping]]] = ..., levels: _Optional[_Iterable[_Union[Levels, _Mapping]]] = ..., unlabelled: _Optional[_Iterable[int]] = ..., stop_program: bool = ...) -> None: ...
 
 class Role(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

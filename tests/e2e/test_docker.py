@@ -37,9 +37,9 @@ pytestmark = [
 ]
 
 
-def output(*words, **options):
+def output(*words, status=0, **options):
     done = subprocess.run(words, capture_output=True, text=True, timeout=300, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.returncode == status, done.stdout + done.stderr
     return done.stdout
 
 
@@ -63,6 +63,29 @@ def image(docker, tmp_path_factory):
     succeeds("docker", "image", "rm", name)
 
 
+def static_busybox():
+    busybox = shutil.which("busybox")
+    if not busybox or succeeds("ldd", busybox):
+        pytest.skip("busybox-static is not installed")
+    return busybox
+
+
+@pytest.fixture(scope="module")
+def guest(docker, tmp_path_factory):
+    """A user's image, with none of seajam's libraries."""
+    folder, name = tmp_path_factory.mktemp("guest"), f"seajam-test-{secrets.token_hex(4)}"
+    shutil.copy(static_busybox(), folder)
+    (folder / "Dockerfile").write_text('FROM scratch\nCOPY busybox /bin/\nCMD ["unused"]')
+    output("docker", "build", "--tag", name, folder)
+    yield name
+    succeeds("docker", "image", "rm", name)
+
+
+def ping(device):
+    script = f"exec 3<>{device}; printf '$P002' >&3; head -n 2 <&3 | grep R002T16000"
+    return ["busybox", "sh", "-c", script]
+
+
 @pytest.fixture(autouse=True)
 def programs_of_the_image(workspace, image, monkeypatch):
     monkeypatch.setenv("PATH", str(image.folder), prepend=os.pathsep)
@@ -73,8 +96,8 @@ def compose():
     """Runs Compose in ./sea, under a project name of the test's own."""
     project = f"seajam-test-{secrets.token_hex(4)}"
 
-    def run(*words):
-        return output(*COMPOSE, "-p", project, *words, cwd=run.folder)
+    def run(*words, status=0):
+        return output(*COMPOSE, "-p", project, *words, cwd=run.folder, status=status)
 
     run.folder, run.project = Path("sea").resolve(), project
     yield run
@@ -210,11 +233,27 @@ def test_killed_launcher_leaves_only_its_results(stage):
     assert saved_summary()["stopped_by"] and saved_summary()["slots"] > 0
 
 
+def test_a_program_finds_its_serial_device_in_its_container(stage, guest):
+    port = "--set=modems.auv.port=/dev/ttyUSB0"
+    run = DockerRun(stage, "nm3-bench", port, f"--image={guest}", "--", *ping("/dev/ttyUSB0"))
+    run.finish(0)
+    assert saved_summary()["complete"] and saved_summary()["programs"]["command"]["status"] == 0
+    assert "#R002T16000" in Path("out/command.log").read_text()
+
+
+@pytest.mark.parametrize(("strategy", "status"), [("none", 0), ("static", 1)])
+def test_a_topology_exits_with_the_verdict(seajam, compose, guest, strategy, status):
+    options = [f"--set=jammers.intruder.strategy={strategy}", f"--image={guest}", "--realtime=5"]
+    seajam("compose", "nm3-bench", "--out=sea", *options, "--", *ping("{auv}"))
+    compose("up", "--exit-code-from=channel", status=status)
+    [folder] = Path("sea/results").iterdir()
+    assert saved_summary(folder)["complete"]
+    assert f'failures="{status}"' in (folder / "junit.xml").read_text()
+
+
 def test_shipped_topology(stage, summary, compose, image, monkeypatch):
     """compose/Dockerfile needs a registry, so this build's programs stand in for its own."""
-    busybox = shutil.which("busybox")
-    if not busybox or succeeds("ldd", busybox):
-        pytest.skip("busybox-static is not installed")
+    busybox = static_busybox()
     shutil.copytree(image.folder / "image", "image")
     for program in [busybox, ROOT / "compose/hand-out-keys"]:
         shutil.copy(program, "image/root/bin")
@@ -228,10 +267,13 @@ def test_shipped_topology(stage, summary, compose, image, monkeypatch):
     monkeypatch.setenv("SEAJAM_PORT", str(port))
     monkeypatch.setenv("SEAJAM_USER", f"{os.getuid() or 1000}:{os.getgid() or 1000}")
 
-    compose("up", "--detach")
+    words = [*COMPOSE, "-p", compose.project, "up", "--exit-code-from=channel"]
+    up = stage.start(*words, cwd=compose.folder)
+    wait_until(lambda: list(Path("compose/bench/results").glob("*")) or up.poll() is not None)
     node = ["seajam-node", f"--connect=tcp://127.0.0.1:{port}", "--key=compose/bench/key/key"]
     finish(stage.start(*node), 0)
+    finish(up, 0)
     [folder] = Path("compose/bench/results").iterdir()
-    wait_until(lambda: saved_summary(folder)["complete"])
+    assert saved_summary(folder)["complete"]
     inline = summary("compose/bench/scenario.yaml", {"nodes.auv.external": "false"})
     assert saved_summary(folder)["digest"] == inline["digest"]

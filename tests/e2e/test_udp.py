@@ -5,10 +5,12 @@ import random
 import socket
 import subprocess
 import sys
+import threading
 
 import pytest
-from harness import PATIENCE_S
+from harness import PATIENCE_S, wait_until
 from rig import EXAMPLES, Rig, free_udp_ports
+from seajam import Actor, frame, wire
 
 
 @contextlib.contextmanager
@@ -66,6 +68,72 @@ def test_a_request_gets_its_reply():
         command = [sys.executable, EXAMPLES / "udp_request.py", str(way_in[1]), str(way_out[1])]
         said = subprocess.check_output(command, text=True, timeout=PATIENCE_S)
     assert said == "the server got b'depth?'\nthe client got b'50 m'\n"
+
+
+def test_each_client_gets_its_own_replies_even_from_another_node(server):
+    [far_in] = free_udp_ports(1)
+    far = {"nodes.far": f"{{at: [300, 200, 50], send_to: buoy, payload: 256, udp_in: {far_in}}}"}
+    with link(far) as (rig, way_in, way_out), contextlib.ExitStack() as stack:
+        rig.await_ports(1)
+        server.bind(way_out)
+        clients = [stack.enter_context(contextlib.contextmanager(udp_socket)()) for _ in range(3)]
+        for number, client in enumerate(clients):
+            client.connect(way_in if number else ("127.0.0.1", far_in))
+            client.send(b"%d" % number)
+        senders = dict(server.recvfrom(99) for _ in clients)
+        assert len(set(senders.values())) == 3
+        for request, sender in senders.items():
+            server.sendto(b"to " + request, sender)
+        assert [client.recv(99) for client in clients] == [b"to 0", b"to 1", b"to 2"]
+        clients[1].send(b"again")
+        assert server.recvfrom(99) == (b"again", senders[b"1"])
+
+
+def test_a_server_may_reply_from_a_new_port(client, server):
+    with link() as (_, way_in, way_out), contextlib.contextmanager(udp_socket)() as worker:
+        server.bind(way_out)
+        worker.bind(("127.0.0.1", 0))
+        client.sendto(b"request", way_in)
+        worker.sendto(b"from the worker", server.recvfrom(99)[1])
+        reply, new_port = client.recvfrom(99)
+        assert reply == b"from the worker" and new_port != way_in
+        client.sendto(b"to the worker", new_port)
+        client.sendto(b"to the server", way_in)
+        assert (worker.recv(99), server.recv(99)) == (b"to the worker", b"to the server")
+
+
+def test_a_server_may_speak_unasked_to_the_last_client(client, server):
+    [way_back] = free_udp_ports(1)
+    with link({"nodes.buoy.udp_in": way_back}) as (_, way_in, way_out):
+        server.bind(way_out)
+        client.sendto(b"here", way_in)
+        server.recv(99)
+        server.sendto(b"news", ("127.0.0.1", way_back))
+        assert client.recvfrom(99) == (b"news", way_in)
+
+
+def test_a_node_that_knows_no_labels_gets_none(client):
+    """The Python client greets as 0.1.0 did."""
+
+    class Listener(Actor):
+        role = wire.NODE
+
+        def wake(self, wake):
+            self.listen(self.span(), wire.FRAME_END)
+            payloads.extend(frame.unseal(h.data, self.setup.node.frame_key) for h in wake.heard)
+
+    payloads = []
+    [way_in] = free_udp_ports(1)
+    settings = {"nodes.auv.udp_in": way_in, "nodes.buoy.external": "true"}
+    with Rig("udp-link", settings, "--realtime=100") as rig:
+        words = rig.invitation()
+        listener = threading.Thread(target=Listener().join, args=[words[2], words[4]])
+        listener.start()
+        rig.await_ports(1)
+        client.sendto(b"bare", ("127.0.0.1", way_in))
+        wait_until(lambda: payloads)
+    listener.join()
+    assert payloads[0] == b"bare"
 
 
 def test_overflow_is_counted_and_reported(client, server):

@@ -13,7 +13,7 @@ Test(datagrams, each_arrives_whole_once_and_in_order_though_frames_and_acks_are_
         bytes[i] = random_bits(&random);
     Datagrams sender = {0}, receiver = {0};
     for (int i = 0; i < SENT; i++)
-        datagrams_offer(&sender, bytes + i, i % 50);
+        datagrams_offer(&sender, 2, bytes + i, i % 50);
 
     Payload part;
     for (uint32_t slot = 0, id = 0; datagrams_next_part(&sender, PART_BYTES, &part); slot++) {
@@ -55,7 +55,7 @@ Test(datagrams, senders_do_not_mix_and_half_a_datagram_is_never_delivered) {
 Test(datagrams, even_empty_ones_fill_the_queue) {
     Datagrams sender = {0};
     for (int i = 0; i < 100000; i++)
-        datagrams_offer(&sender, zeros, 0);
+        datagrams_offer(&sender, 2, zeros, 0);
     cr_expect_gt(sender.counts.overflowed, 0);
     cr_expect_eq(sender.counts.queued + sender.counts.overflowed, 100000);
     datagrams_release(&sender);

@@ -4,6 +4,7 @@
 const CURVE_POINTS = 50;
 const LEAST_POINT_SLOTS = 50;
 const SHARE_SERIES_LIMIT = 8;
+const PACKET_ROW_LIMIT = 30;
 const LOSS_CAUSES = { jammer: "jammer", primary: "primary", collision: "collision", noise: "noise",
   half_duplex: "half duplex", not_listening: "not listening", unfinished: "unfinished", ack: "Ack lost" };
 
@@ -123,15 +124,30 @@ function addExpectations(grid) {
     rows: summary.expectations.map((e) => [e.metric, `[${e.slots.join(", ")})`, bounds(e), e.value, verdict(e)]) });
 }
 
+function addPrograms(grid) {
+  addTable(grid, { title: "Programs", width: "whole", columns: ["program", "status", "verdict"], note: "Each one's output is in NAME.log.",
+    rows: Object.entries(summary.programs).map(([name, { status, ending, failed }]) => [name, status, ending ? { text: ending, good: !failed } : "not seen to end"]) });
+}
+
+function addPackets(grid) {
+  const shown = [...summary.packets].sort((a, b) => b.sent - a.sent).slice(0, PACKET_ROW_LIMIT);
+  const row = ({ sender, kind, to, sent, decoded }) => [sender, kind.replaceAll("_", " "), String(to).padStart(3, "0"), sent, decoded];
+  const columns = ["sender", "kind", "addressee", "sent", "decoded by any modem"];
+  addTable(grid, { title: "Modem packets", width: "whole", columns, rows: shown.map(row), csv: () => [columns, ...summary.packets.map(row)],
+    note: `${shown.length < summary.packets.length ? `The ${shown.length} most frequent. ` : ""}trace.csv has each packet, and serial.csv each modem's dialogue with its host.` });
+}
+
 addHeading("run", summary.title || "A run", [`${plural(summary.slots, "slot")} of ${short(setting.slot_s)} s`,
   plural(setting.channels, "channel"), `seed ${summary.seed}`, `digest ${summary.digest}`]);
 addWarnings();
 addTiles();
+if (summary.programs) addPrograms(addSection());
 if (summary.expectations.length) addExpectations(addSection());
 if (sum(bins.primaries) + sum(bins.jammers) + sum(bins.frames)) {
   const grid = addSection("In the water");
   addSlotPicture(grid);
   if (stretches.count > 1) addRunPicture(grid);
+  if (summary.packets) addPackets(grid);
   if (setting.script.length)
     addTable(grid, { title: "The script", width: "whole", columns: ["step", "slot", "change"], rows: setting.script.map((step, i) => [i + 1, step.slot, step.change]) });
 }

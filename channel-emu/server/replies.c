@@ -1,0 +1,40 @@
+#include "channel-emu/server/replies.h"
+
+#include "lib/core/clock.h"
+#include "lib/core/utf8.h"
+
+// Actors repeat themselves once a second. So one that is cut off for the whole deadline may have
+// last spoken a second before, and may speak again only a second after.
+static const int64_t repeat_ns = SECOND_NS, reconnection_ns = SECOND_NS / 2;
+
+int64_t answer_limit_ns(const Scenario *scenario) {
+    return to_ns(scenario->deadline_s) + repeat_ns + reconnection_ns;
+}
+
+int64_t silence_limit_ns(const Scenario *scenario) {
+    return repeat_ns + answer_limit_ns(scenario);
+}
+
+void reply_with(Gate *gate, const Route *route, ToActor message) {
+    Packet packet = {0};
+    packet_encode(&packet, &message.base);
+    gate_send(gate, route, &packet);
+    free(packet.bytes);
+}
+
+void reply_stop(Gate *gate, const Route *route, const char *refusal) {
+    Stop stop = {PROTOBUF_C_MESSAGE_INIT(&stop__descriptor), utf8_repair(refusal ?: "")};
+    reply_with(gate, route,
+               (ToActor){PROTOBUF_C_MESSAGE_INIT(&to_actor__descriptor), TO_ACTOR__BODY_STOP,
+                         .stop = &stop});
+    free(stop.refusal);
+}
+
+void reply_waiting(Gate *gate, const Route *route, const Scenario *scenario) {
+    // The emulator's patience runs out first, so that it is the one to name the fault.
+    Waiting waiting = {PROTOBUF_C_MESSAGE_INIT(&waiting__descriptor),
+                       silence_limit_ns(scenario) + reconnection_ns};
+    reply_with(gate, route,
+               (ToActor){PROTOBUF_C_MESSAGE_INIT(&to_actor__descriptor), TO_ACTOR__BODY_WAITING,
+                         .waiting = &waiting});
+}

@@ -1,0 +1,72 @@
+#include "cli/runner/log.h"
+
+#include "lib/core/clock.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { SHOWN_BYTES = 64 << 10, SAVED_BYTES = 16 << 20 };
+
+static void save(Log *log, const void *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        *APPEND(log->unsent) = ((const uint8_t *)bytes)[i];
+}
+
+static void end_line(Log *log) {
+    if (log->mid_line)
+        fputc('\n', stderr);
+    log->mid_line = false;
+}
+
+static void show(Log *log, const char *bytes, size_t size) {
+    for (size_t length; size && log->shown < SHOWN_BYTES; bytes += length, size -= length) {
+        const char *line_end = memchr(bytes, '\n', size);
+        length = line_end ? (size_t)(line_end + 1 - bytes) : size;
+        if (!log->mid_line)
+            log->shown += fprintf(stderr, "%s | ", log->name);
+        log->shown += length;
+        fwrite(bytes, 1, length, stderr);
+        log->mid_line = !line_end;
+        if (log->shown < SHOWN_BYTES)
+            continue;
+        end_line(log);
+        fprintf(stderr, "Program %s has printed %d KiB; the rest is not shown.\n", log->name,
+                SHOWN_BYTES >> 10);
+    }
+}
+
+void log_note(Log *log, const char *format, ...) {
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    end_line(log);
+    fprintf(stderr, "Program %s %s.\n", log->name, text);
+    char *line = text_format("\n[seajam: it %s]\n", text);
+    save(log, line, strlen(line));
+    free(line);
+}
+
+ssize_t log_read(Log *log, int descriptor) {
+    char bytes[64 << 10];
+    ssize_t size = read(descriptor, bytes, sizeof bytes);
+    if (size <= 0)
+        return size;
+    show(log, bytes, size);
+    save(log, bytes, earlier(size, later(0, SAVED_BYTES - (int64_t)log->size)));
+    for (ssize_t i = later(0, size - LOG_END_BYTES); i < size; i++)
+        log->end[(log->size + i) % LOG_END_BYTES] = bytes[i];
+    if (log->size <= SAVED_BYTES && log->size + size > SAVED_BYTES)
+        log_note(log, "floods its output; past %d MiB, only the end is saved", SAVED_BYTES >> 20);
+    log->size += size;
+    return size;
+}
+
+void log_finish(Log *log) {
+    end_line(log);
+    int64_t resumes_at = later(SAVED_BYTES, (int64_t)log->size - LOG_END_BYTES);
+    for (uint64_t i = resumes_at; i < log->size; i++)
+        *APPEND(log->unsent) = log->end[i % LOG_END_BYTES];
+}

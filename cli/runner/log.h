@@ -1,0 +1,29 @@
+// A program's output. It is shown as it comes, and gathered for the emulator to save; of a flood,
+// only the start and the end are.
+#pragma once
+
+#include "lib/core/memory.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+enum { LOG_END_BYTES = 4 << 10 };
+
+// Starts zeroed, but for the name.
+typedef struct {
+    const char *name;
+    LIST(uint8_t) unsent;       // the owner empties it, and frees it
+    uint64_t size, shown;       // of all the output so far; of what was printed for it
+    bool mid_line;              // of the latter
+    uint8_t end[LOG_END_BYTES]; // a ring
+} Log;
+
+// Takes some of what the descriptor has ready. Gives what read() did.
+ssize_t log_read(Log *log, int descriptor);
+
+// The output is over.
+void log_finish(Log *log);
+
+// A line of the runner's own, shown and saved.
+void log_note(Log *log, const char *format, ...) __attribute__((format(printf, 2, 3)));
