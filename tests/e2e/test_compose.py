@@ -53,10 +53,36 @@ def test_bad_address_is_refused(seajam, bind):
     ("entry", "value"),
     [("modems.m", "{at: [0, 9, 9]}"), ("nodes.c", "{at: [9, 9, 9], udp_out: 9}")],
 )
-def test_ports_must_be_outside_the_containers(seajam, entry, value):
-    words = ["compose", write_scenario(), "--out=sea", f"--set={entry}={value}"]
-    assert "external: true" in seajam(*words, status=2).stderr
-    assert "--connect" in seajam(*words, f"--set={entry}.external=true").stderr
+def test_ports_are_within_the_topology_unless_external(seajam, entry, value):
+    words = ["compose", write_scenario(), f"--set={entry}={value}"]
+    assert "external: true" in seajam(*words, "--out=within").stderr
+    assert "--connect" in seajam(*words, "--out=outside", f"--set={entry}.external=true").stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        (["nm3-bench", "--", "true"], "needs an `image`"),
+        (["nm3-bench", "--image=a", "--set=modems.auv.external=true", "--", "{auv}"], "external"),
+        (["nm3-bench", '--image=a"b', "--", "true"], "not an image's name"),
+        (["udp-link", "--set=nodes.*.tun=sea0"], "external: true"),
+    ],
+)
+def test_what_cannot_work_in_containers_is_refused(seajam, words, advice):
+    assert advice in seajam("compose", "--out=sea", *words, status=2).stderr
+    assert not Path("sea").exists()
+
+
+def test_a_program_is_a_service_whose_words_stay_words(topology):
+    word = 'a "b" $HOME\n{{auv}} {auv}'
+    options = ["--image=mine", "--set=programs.command.user=root"]
+    service = topology("nm3-bench", *options, "--", "echo", word)["services"]["command"]
+    assert (service["image"], service["user"]) == ("mine", "root")
+    assert service["command"][-2:] == ["echo", 'a "b" $$HOME\n{auv} /dev/shm/auv.tty']
+    assert {mount["source"] for mount in service["volumes"]} == {
+        "./image/root",
+        "./keys/command.key",
+    }
 
 
 def test_nothing_is_overwritten(seajam):
@@ -79,7 +105,7 @@ def test_no_engine_is_a_clear_error():
     assert done.returncode == 3 and "needs a Docker engine" in done.stderr
 
 
-@pytest.mark.parametrize("name", ["link", "chaos", "bench"])
+@pytest.mark.parametrize("name", ["link", "chaos", "bench", "modem", "jammer"])
 def test_shipped_topology_has_a_place_for_each_key(seajam, name):
     folder = ROOT / "compose" / name
     seajam("keys", folder / "scenario.yaml")
