@@ -8,6 +8,7 @@ channel_sources = files(
   'metrics/digest.c', 'metrics/metrics.c', 'metrics/scoreboard.c',
   'output/outcomes.c', 'output/pacer.c', 'output/packet_counts.c', 'output/pcap.c',
   'output/printout.c', 'output/results.c', 'output/row_file.c', 'output/run.c', 'output/trace.c',
+  'server/endings.c',
   'server/gate.c', 'server/hub.c', 'server/patrol.c', 'server/program.c', 'server/replies.c',
   'server/roster.c', 'server/runners.c', 'server/serve.c',
 )

@@ -133,6 +133,11 @@ static bool play(Judge *judge, Options *options, int64_t run, Error *error) {
     return done;
 }
 
+static bool can_run_inline(const Scenario *scenario) {
+    return !scenario->programs.count &&
+           launch_check(scenario, &(Launch){TRANSPORT_INLINE}, &(Error){0});
+}
+
 // A served run comes last, since Compose may stop this container once the actors have left.
 static bool test_runs(const char *suite, Scenario *scenario, Options *options, TestCases *cases,
                       Error *error) {
@@ -141,8 +146,7 @@ static bool test_runs(const char *suite, Scenario *scenario, Options *options, T
         printf("  Drew the seed %s\n", seed_text(first_seed).digits);
     fflush(stdout);
     Judge judge = judge_create(suite, scenario, cases);
-    if (options->how.channel_key &&
-        !launch_check(scenario, &(Launch){TRANSPORT_INLINE}, &(Error){0}))
+    if (options->how.channel_key && !can_run_inline(scenario))
         judge.runs = 1;
     bool done = true;
     for (int64_t i = 0; done && i < judge.runs; i++) {

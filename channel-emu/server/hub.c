@@ -1,7 +1,6 @@
 #include "channel-emu/server/hub.h"
 
-#include "channel-emu/server/roster.h"
-#include "channel-emu/server/runners.h"
+#include "channel-emu/server/endings.h"
 #include "lib/core/clock.h"
 #include "lib/phy/grid.h"
 
@@ -60,45 +59,10 @@ static bool ports_are_ready(const Hub *hub) {
            emulator_next_ns(hub->run->emulator) > slot_start_ns(&hub->run->scenario->timing, 0);
 }
 
-static unsigned played_by(const Hub *hub, const Runner *runner) {
-    return scenario_find(hub->run->scenario, runner->program->plays);
-}
-
-// With no program that leads, those that play may end the run, by leaving it in good order.
-static bool programs_are_done(const Hub *hub) {
-    bool led = any_program_leads(hub->run->scenario->programs), any = false;
-    EACH (runner, hub->runners) {
-        const ProgramSpec *program = runner->program;
-        if (program->background || (led && program->plays))
-            continue;
-        const json_t *outcome = json_object_get(hub->run->outcomes, program->name);
-        if (!outcome || (!led && (json_is_true(json_object_get(outcome, "failed")) ||
-                                  !hub->roster.peers[played_by(hub, runner)].turn)))
-            return false;
-        any = true;
-    }
-    return any;
-}
-
-static bool lose_actors_of_ended_programs(Hub *hub, Error *error) {
-    EACH (runner, hub->runners) {
-        if (!runner->program->plays || runner->state != RUNNER_ENDED)
-            continue;
-        const json_t *outcome = json_object_get(hub->run->outcomes, runner->program->name);
-        char *cause = text_format("lost its program `%s`, which %s", runner->program->name,
-                                  json_string_value(json_object_get(outcome, "ending")));
-        bool goes_on = roster_lose(&hub->roster, played_by(hub, runner), cause, error);
-        free(cause);
-        if (!goes_on)
-            return false;
-    }
-    return true;
-}
-
 static bool tend_programs(Hub *hub, Error *error) {
     runners_start(&hub->runners, ports_are_ready(hub));
-    hub->programs_done = programs_are_done(hub);
-    return hub->programs_done || lose_actors_of_ended_programs(hub, error);
+    hub->programs_done = programs_are_done(&hub->runners, &hub->roster);
+    return hub->programs_done || programs_lose_actors(&hub->runners, &hub->roster, error);
 }
 
 static bool do_chores(Hub *hub, int64_t now_ns, Error *error) {
@@ -202,30 +166,19 @@ static bool play(Hub *hub, Error *error) {
     return true;
 }
 
-// A program that plays an actor is told that the run is over, and has the deadline to leave in.
-// The other actors stay meanwhile: Compose may end a topology once any container exits.
+// The other actors stay meanwhile, since Compose may end a topology once any container exits.
 static bool end_programs(Hub *hub, bool played, const char *failure, Error *error) {
     hub->over = true;
-    EACH (runner, hub->runners) {
-        const ProgramSpec *program = runner->program;
-        if (program->plays && hub->roster.peers[played_by(hub, runner)].state == PEER_JOINED)
-            roster_dismiss(&hub->roster, played_by(hub, runner), failure);
-        else
-            runner_stop(&hub->runners, runner,
-                        played && program_leads(program)
-                            ? "was still running when the slots ran out"
-                            : NULL);
-    }
+    programs_ask_to_end(&hub->runners, &hub->roster, played, failure);
     int64_t leave_by_ns = wall_clock_ns() + (played ? to_ns(hub->run->scenario->deadline_s) : 0);
     bool none_lost = true;
     while (runners_any(&hub->runners, RUNNER_STARTING) ||
            runners_any(&hub->runners, RUNNER_RUNNING)) {
-        EACH (runner, hub->runners)
-            if (runner->program->background || wall_clock_ns() >= leave_by_ns)
+        if (wall_clock_ns() >= leave_by_ns)
+            EACH (runner, hub->runners)
                 runner_stop(&hub->runners, runner,
-                            played && !runner->program->background
-                                ? "was still running past the deadline after the run's end"
-                                : NULL);
+                            played ? "was still running past the deadline after the run's end"
+                                   : NULL);
         none_lost &= pump(hub, NEVER_NS, error);
     }
     return none_lost;

@@ -79,6 +79,36 @@ void children_stop(pid_t *children, size_t count, int64_t grace_ns) {
     }
 }
 
+Children children_list(void) {
+    char *path = text_format("/proc/self/task/%d/children", getpid());
+    FILE *file = fopen(path, "re");
+    free(path);
+    Children children = {0};
+    for (pid_t child; file && fscanf(file, "%d", &child) == 1;)
+        *APPEND(children) = child;
+    if (file)
+        fclose(file);
+    return children;
+}
+
+static bool is_among(Children children, pid_t sought) {
+    EACH (child, children)
+        if (*child == sought)
+            return true;
+    return false;
+}
+
+void children_kill_others(Children spared) {
+    for (bool any = true; any;) {
+        any = false;
+        Children children = children_list();
+        EACH (child, children)
+            if (!is_among(spared, *child) && kill(*child, SIGKILL) == 0)
+                any |= TEMP_FAILURE_RETRY(waitpid(*child, NULL, 0)) > 0;
+        free(children.items);
+    }
+}
+
 char *child_fate(int wait_status) {
     if (!WIFSIGNALED(wait_status))
         return text_format("exited with status %d", WEXITSTATUS(wait_status));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/core/error.h"
+#include "lib/core/memory.h"
 
 #include <stdint.h>
 #include <sys/types.h>
@@ -21,6 +22,14 @@ bool child_run(const char *const *words, Error *error);
 // Asks the children to end, kills those that have not within `grace_ns`, and reaps them all. An id
 // of 0 is passed over.
 void children_stop(pid_t *children, size_t count, int64_t grace_ns);
+
+typedef LIST(pid_t) Children;
+
+// Those that this process has now, its own and any that it has adopted. The caller frees them.
+Children children_list(void);
+
+// Kills and reaps all but the spared, and then whatever this process adopts from them.
+void children_kill_others(Children spared);
 
 // "was killed by SIGKILL" or "exited with status 3". The caller frees it.
 char *child_fate(int wait_status);

@@ -82,16 +82,16 @@ bool launch_check(const Scenario *scenario, const Launch *how, Error *error) {
     if (how->transport != TRANSPORT_INLINE)
         return how->transport == TRANSPORT_SERVE ||
                programs_check_ports(scenario, how->transport == TRANSPORT_DOCKER, error);
-    if (scenario->programs.count)
-        return BLAME(scenario->programs.items->source, error, "an inline run starts no program");
     EACH (actor, scenario->actors)
-        if (actor->external)
+        if (joins_by_hand(scenario, actor))
             return BLAME(actor->source, error, "an external actor cannot join an inline run");
     return sim_can_play(scenario, error);
 }
 
 static bool launch_inline(const Scenario *scenario, const Launch *how, json_t **summary,
                           Error *error) {
+    if (scenario->programs.count)
+        return BLAME(scenario->programs.items->source, error, "an inline run starts no program");
     return sim_run(scenario, &how->run, summary, error);
 }
 

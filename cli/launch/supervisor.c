@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -194,11 +195,16 @@ bool supervisor_run(const Scenario *scenario, const Orders *orders, json_t **sum
     Supervisor supervisor = {scenario, orders, .give_up_ns = NEVER_NS};
     supervisor.actors = NEW_ARRAY(pid_t, scenario->actors.count);
     supervisor.runners = NEW_ARRAY(pid_t, scenario->programs.count);
+    // A runner that is killed outright leaves its program's children to this process.
+    prctl(PR_SET_CHILD_SUBREAPER, scenario->programs.count > 0);
+    Children earlier_children = children_list();
     bool done = start_channel(&supervisor, error) && supervise(&supervisor, error) &&
                 conclude(&supervisor, summary, error);
     children_stop(&supervisor.channel, 1, SECOND_NS);
     children_stop(supervisor.runners, scenario->programs.count, runner_grace_ns);
     children_stop(supervisor.actors, scenario->actors.count, SECOND_NS);
+    children_kill_others(earlier_children);
+    free(earlier_children.items);
     close(supervisor.exit_notices);
     close(supervisor.output);
     close(supervisor.errors);

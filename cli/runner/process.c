@@ -1,12 +1,11 @@
 #include "cli/runner/process.h"
 
+#include "cli/launch/children.h"
 #include "lib/core/clock.h"
-#include "lib/core/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -45,17 +44,13 @@ bool process_start(Process *process, char *const *words, Error *error) {
 // Those that left its process group become children of this process as their parents end. Gives
 // the number of children.
 static unsigned signal_all(const Process *process, int number) {
-    char *path = text_format("/proc/self/task/%d/children", getpid());
-    FILE *children = fopen(path, "re");
-    free(path);
-    unsigned count = 0;
-    for (int child; children && fscanf(children, "%d", &child) == 1; count++)
-        if (getpgid(child) != process->leader)
-            kill(child, number);
-    if (children)
-        fclose(children);
+    Children children = children_list();
+    EACH (child, children)
+        if (getpgid(*child) != process->leader)
+            kill(*child, number);
     kill(-process->leader, number);
-    return count;
+    free(children.items);
+    return children.count;
 }
 
 static unsigned ask_to_end(Process *process) {

@@ -109,6 +109,7 @@ def test_words_meet_no_shell_and_start_from_their_file(seajam):
         (shell("sleep 999 & sleep 999", timeout=0.3), 1, "still running at its `timeout`"),
         (shell("setsid sleep 999 & sleep 999 &"), 0, "left 2 of its children running"),
         (shell("trap '' TERM; (setsid sleep 999 &)"), 0, "left 1 of its children running"),
+        (shell("setsid sleep 999 & kill -KILL $PPID; wait"), 3, "its runner was killed"),
         (shell("yes | head -c 200000000; echo the end"), 0, "floods its output"),
     ],
 )
@@ -118,7 +119,7 @@ def test_an_unruly_program_is_named_and_leaves_nothing(seajam, survivors, progra
     assert message in done.stdout + done.stderr and not survivors()
     assert len(done.stderr) < 1e6 and Path("out/mine.log").stat().st_size < 17 << 20
     assert "flood" not in message or Path("out/mine.log").read_text().endswith("the end\n")
-    assert len(list(ElementTree.parse("j.xml").iter("failure"))) == status
+    assert len(list(ElementTree.parse("j.xml").iter("failure"))) == bool(status)
 
 
 def test_a_program_must_end_before_the_slots_do(seajam, survivors):
