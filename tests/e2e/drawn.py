@@ -18,6 +18,7 @@ class Draw(random.Random):
         self.channel_hz = self.choice([500, 2000, 4000])
         self.size_m = self.choice([20, 300, 300, 2000, 8000])
         self.slots = self.choice([1, 15, 60, 150])
+        self.has_ocean = seed % 3 == 2
 
     def some(self, chance, **makers):
         """Each key with that chance."""
@@ -63,6 +64,7 @@ class Draw(random.Random):
             modulation=lambda: "bpsk",
             bit_rate=lambda: self.channel_hz // self.choice([1, 4, 20]),
             sensing=self.sensing,
+            code=lambda: {"rate": "1/2", "gain": 5},
         )
         if peers:
             node |= {
@@ -108,7 +110,29 @@ class Draw(random.Random):
             values["width"] = 1 + self.channel()
         key = self.choice(sorted(values))
         sea = {"sea.wind": self.one_of(0, 20), "sea.sound_speed": self.one_of(1400, 1600)}
+        if self.has_ocean:
+            del sea["sea.sound_speed"]
         return {f"{section}.{name}.{key}": values[key]} | self.some(0.1, **sea)
+
+    def ocean(self):
+        depth = self.choice([400, 3000])
+        depths = sorted(self.sample(range(depth), self.choice([1, 3, 12])))
+        sea = {"depth": depth, "profile": [[z, self.randint(1480, 1530)] for z in depths]}
+        sea |= self.some(
+            0.3,
+            bottom=self.one_of("clay", "moraine"),
+            fading=self.one_of(False, {"rice": 0, "fast_time": 0.05}),
+            absorption=self.one_of("francois-garrison", 0.5),
+        )
+        reception = self.some(
+            0.3, equaliser=self.one_of(0, 0.01, 2), doppler_tolerance=self.one_of(1, 100)
+        )
+        return {"sea": sea, "reception": reception}
+
+    def link(self, names):
+        a, b = self.sample(names, 2)
+        ends = self.choice([{"between": [a, b]}, {"from": a, "to": b}])
+        return ends | self.choice([{"loss": 60, "delay": 0.9}, {"frame_loss": 0.4}])
 
     def several(self, prefix, counts, make):
         return {f"{prefix}{i}": make() for i in range(self.choice(counts))}
@@ -135,8 +159,9 @@ class Draw(random.Random):
                 authenticate=lambda: False,
                 sensing=self.sensing,
                 timing=lambda: {"guard": self.choice([0, 0.7]), "sense": self.choice([0.002, 0.4])},
-                links=lambda: [{"between": self.sample(names, 2), "loss": 60, "delay": 0.9}],
+                links=lambda: [self.link(names)],
             ),
+            **(self.ocean() if self.has_ocean else {}),
         }
         slots = self.sample(range(self.slots), min(self.slots, self.choice([0, 0, 2, 8])))
         return scenario | {

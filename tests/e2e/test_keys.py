@@ -86,6 +86,12 @@ WATCHED = {"slots": 30, "sniffers.watch.at": [2500, 0, 50], "nodes.auv.policy": 
 FORGER = {"jammers.intruder.strategy": "ack-forger", "jammers.intruder.channel": 7}
 FORGER |= {"nodes.auv.level": 170, "jammers.intruder.duty_cycle": 0.5}
 LINKED = {"links": [{"between": ["auv", "buoy"], "loss": 37}]}
+ONE_WAY = {"links": [{"from": "auv", "to": "buoy", "frame_loss": 0.5}]}
+OCEAN = {"sea.depth": 60}
+BOTTOM = OCEAN | {"sea.bottom": {"speed": 1650, "density": 1.9, "attenuation": 0.8}}
+FAINT = {"sea.absorption": "francois-garrison", "nodes.buoy.at": [40000, 0, 50]}
+FAINT |= {"nodes.*.level": 158, "band.from": 2000, "band.to": 2800}
+FADING = {"sea.fading": {"slow": 3, "rice": 3}}
 ROUTE = [[2000, 900000, 50]]
 
 # A key's new value, and any settings that it needs. An option of a policy or a strategy needs no
@@ -101,6 +107,23 @@ TRIALS = {
     "sea.spreading": 1.7,
     "sea.wind": 15,
     "sea.shipping": 1,
+    "sea.depth": 60,
+    "sea.profile": ([[0, 1540], [60, 1470]], OCEAN),
+    "sea.bottom": ("clay", OCEAN),
+    "sea.bottom.speed": (1510, BOTTOM),
+    "sea.bottom.density": (9, BOTTOM),
+    "sea.bottom.attenuation": (9, BOTTOM),
+    "sea.absorption": 9,
+    "sea.temperature": (30, FAINT),
+    "sea.salinity": (5, FAINT),
+    "sea.ph": (7, FAINT),
+    "sea.fading": True,
+    "sea.fading.slow": (12, FADING),
+    "sea.fading.slow_time": (1, FADING),
+    "sea.fading.fast_time": (100, FADING),
+    "sea.fading.rice": (0, FADING),
+    "reception.equaliser": ("1 ms", OCEAN),
+    "reception.doppler_tolerance": (1, {"nodes.auv.waypoints": [[-9000, 0, 50]]}),
     "band.from": 400,
     "band.to": 1500,
     "band.channels": 4,
@@ -109,6 +132,9 @@ TRIALS = {
     "links.between": (["auv", "intruder"], LINKED),
     "links.loss": (20, LINKED),
     "links.delay": (1, LINKED),
+    "links.from": ("intruder", ONE_WAY),
+    "links.to": ("intruder", ONE_WAY),
+    "links.frame_loss": (0.5, LINKED),
     "script": [{"slot": 9, "set": {"sea.wind": 15}}],
     "primaries.channel": 2,
     "primaries.busy_to_idle": 0.9,
@@ -117,6 +143,8 @@ TRIALS = {
     "nodes.policy": "random",
     "nodes.payload": 200,
     "nodes.bit_rate": 50,
+    "nodes.code.rate": "1/2",
+    "nodes.code.gain": 6,
     "nodes.modulation": ("bpsk", {"nodes.auv.bit_rate": "null"}),
     "jammers.strategy": "sweep",
     "jammers.waveform": ("noise", {"jammers.intruder.level": 115}),
@@ -144,6 +172,7 @@ ELSEWHERE = {
     "title": "test_report",
     "anchors": "test_scenario_files",
     "expect": "test_adversaries",
+    "sea.arrivals": "test_ocean",
     "on_loss": "test_faults",
     "deadline": "test_faults",
     "join_deadline": "test_faults",
@@ -194,7 +223,7 @@ def trials_of(key):
 )
 def test_every_key_has_an_effect(summary, key):
     if file := entry_for(key, ELSEWHERE):
-        assert key["key"] in Path(__file__).with_name(f"{file}.py").read_text()
+        assert key["key"].rpartition(".")[2] in Path(__file__).with_name(f"{file}.py").read_text()
         return
 
     def metrics(settings):

@@ -23,7 +23,7 @@ static void list(Listing listing, const Field *fields, const char *prefix, Kinds
         const Field *inner = strcmp(key, "band") == 0 ? band_fields : field->fields;
         if (inner)
             list(listing, inner, key, kinds);
-        else
+        if (!inner || field->choices)
             json_array_append_new(listing.rows,
                                   json_pack("{ss ss ss? ss? sb sb so}", "section", listing.section,
                                             "key", key, "owner", listing.owner, "default",
