@@ -31,6 +31,17 @@ static void cut(double *levels_db, size_t count, int direction, Random *random) 
         levels_db[part] -= fmin(fmax(direction * (part - corner) * slope_db, 0), depth_db);
 }
 
+// A recorder's own hiss, which rises toward the top of the band and may level off there.
+static void add_hiss(double *levels_db, size_t count, Random *random) {
+    double reach = random_log_between(random, 0.3, 2.5) * PARTS_A_SUBBAND;
+    double foot = count - random_between(random, 0.5, 2.2) * reach;
+    double rise_db = random_between(random, 4, 25), onward = random_between(random, 0, 0.4);
+    for (size_t part = 0; part < count; part++) {
+        double way = fmax((part - foot) / reach, 0);
+        levels_db[part] += rise_db * fmin(way, 1 + onward * (way - 1));
+    }
+}
+
 static void draw_colour(double *levels_db, size_t count, Random *random) {
     double decade_db = random_chance(random, 0.2) ? 0 : random_between(random, -28, 6);
     double knee = random_log_between(random, 0.5, 100);
@@ -44,6 +55,8 @@ static void draw_colour(double *levels_db, size_t count, Random *random) {
     if (random_chance(random, 0.3)) // ships and fish crowd the lowest frequencies with peaks
         undulate(levels_db, PARTS_A_SUBBAND * random_between(random, 0.2, 1),
                  1 + random_below(random, 4), random_between(random, 2, 8), random);
+    if (random_chance(random, 0.15))
+        add_hiss(levels_db, count, random);
     for (int direction = -1; direction <= 1; direction += 2)
         if (random_chance(random, 0.2))
             cut(levels_db, count, direction, random);
@@ -64,9 +77,14 @@ static void add_noise(Window *window, Ambience *ambience, Random *random) {
 
 void ambience_add_echoes(const Window *window, Emission *emission, double most_gain,
                          Random *random) {
-    for (unsigned i = random_below(random, ECHO_LIMIT + 1); i-- > 0;) {
-        emission->echoes[i].gain = most_gain * random_uniform(random);
-        emission->echoes[i].delay = random_log_between(random, 0.002, 0.08) * window->length;
+    // Paths that differ by 4 m/s lie five bins apart at the top of five sub-bands.
+    double spread = random_chance(random, 0.5) ? 0 : random_between(random, 0, 4) / window->length;
+    emission->echo_count = random_below(random, ECHO_LIMIT + 1);
+    for (Echo *echo = emission->echoes; echo < emission->echoes + emission->echo_count; echo++) {
+        echo->gain = most_gain * random_uniform(random);
+        echo->delay = random_log_between(random, 0.002, 0.08) * window->length;
+        echo->shift = random_between(random, -spread, spread);
+        echo->fading = random_between(random, 0, 0.5);
     }
 }
 

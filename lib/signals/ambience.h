@@ -17,6 +17,6 @@ void ambience_add(Window *window, Ambience *ambience, Random *random);
 // Adds snaps, clicks and swell to the finished samples, sized against the noise.
 void ambience_add_snaps(Window *window, const Ambience *ambience, Random *random);
 
-// Gives the emission up to four echoes of at most this gain.
+// Gives the emission up to four echoes of at most this gain, each with its own Doppler and fading.
 void ambience_add_echoes(const Window *window, Emission *emission, double most_gain,
                          Random *random);

@@ -81,17 +81,17 @@ VECTORISED static void draw_psk(const Emission *emission, Grid grid, Fft *fft, R
     free(symbols);
 }
 
-// Two or four tones across half the width, with a continuous phase.
+// With a continuous phase.
 static void draw_fsk(const Emission *emission, Grid grid, Fft *fft, Random *random) {
-    unsigned tones = random_chance(random, 0.5) ? 2 : 4;
-    double turns = 0, frequency = 0, symbol_left = 0;
+    unsigned tones = emission->tones, tone = random_below(random, tones);
+    double turns = 0, symbol_left = random_uniform(random);
     for (size_t i = 0; i < fft->length; i++) {
         if (symbol_left <= 0) {
-            frequency = emission->width / 2 * (random_below(random, tones) / (tones - 1.0) - 0.5);
+            tone = random_below(random, tones);
             symbol_left += 1;
         }
         symbol_left -= emission->rate * grid.step;
-        turns += frequency * grid.step;
+        turns += emission->width / 2 * (tone / (tones - 1.0) - 0.5) * grid.step;
         fft->samples[i] = phasor(turns);
     }
 }

@@ -11,6 +11,8 @@ enum { ECHO_LIMIT = 4 };
 
 typedef struct {
     double gain, delay; // the delay is at most a twelfth of the window
+    double shift;       // of its frequency from the direct path's, by a Doppler of its own
+    double fading;      // the share by which its gain changes in a window
 } Echo;
 
 // What is left zero has no effect.
@@ -21,6 +23,7 @@ typedef struct {
                     // chirps fill half of that
     double rate;    // symbols, or a chirp's sweeps, a sample; a negative rate sweeps down
     double rolloff; // of PSK's root-raised-cosine pulses; 0 for square ones
+    unsigned tones; // of FSK, at least two, across half the width
     double power;   // of the direct path, while it lasts
     unsigned idle_symbols; // PSK repeats a pattern of this length, as in a preamble,
     double idle_share;     // for this share of its symbols
@@ -28,6 +31,7 @@ typedef struct {
     double glide;                       // the frequency's change a sample
     double vibrato_depth, vibrato_rate; // a swing of the frequency
     double fading_depth, fading_rate;   // a swing of the amplitude, by this share
+    unsigned echo_count;
     Echo echoes[ECHO_LIMIT];
 } Emission;
 

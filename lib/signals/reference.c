@@ -19,11 +19,13 @@ static Layout shuffled_layout(unsigned subbands, Random *random) {
 
 static void cross_ocean(Emission *emission, size_t length, Random *random) {
     const double longest_delay = 240.0 / 4096 * length, mach = 2.0 / 1500;
-    for (int i = 0; i < 2; i++) {
-        emission->echoes[i].gain = random_between(random, 0.3, 0.7);
-        emission->echoes[i].delay = random_between(random, 0, longest_delay);
-    }
     double stretch = 1 + random_between(random, -mach, mach);
+    emission->echo_count = 2;
+    for (Echo *echo = emission->echoes; echo < emission->echoes + 2; echo++) {
+        echo->gain = random_between(random, 0.3, 0.7);
+        echo->delay = random_between(random, 0, longest_delay);
+        echo->shift = emission->centre * (1 + random_between(random, -mach, mach) - stretch);
+    }
     emission->centre *= stretch;
     emission->rate *= stretch;
 }

@@ -19,6 +19,6 @@ void reference_render(Window *window, Layout layout, double snr_db, Random *rand
 Scene scene_reference;
 // With a jammer as wide as its sub-band in place of the tone.
 Scene scene_noise_jammer, scene_chirp_jammer;
-// With two echoes of 0.3 to 0.7 within 5 ms (at 48 kHz), up to 2 m/s of Doppler, noise that falls
-// by 17 dB a decade, and impulses in 0.5% of the samples.
+// With two echoes of 0.3 to 0.7 within 5 ms (at 48 kHz), up to 2 m/s of Doppler on each path,
+// noise that falls by 17 dB a decade, and impulses in 0.5% of the samples.
 Scene scene_ocean_mix;

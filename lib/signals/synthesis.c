@@ -62,6 +62,30 @@ VECTORISED static void add_path(RealFft *canvas, const Fft *envelope, long centr
         sums[centre_bin + bin] += times(times(gain, phasor(turns_a_bin * bin)), upper[bin]);
 }
 
+static void transform_echo(const Synthesiser *synthesiser, Fft *envelope, const Complex *direct,
+                           Grid grid, const Echo *echo, Random *random) {
+    Complex change = (float)echo->fading * phasor(random_uniform(random));
+    for (size_t i = 0; i < envelope->length; i++) {
+        double time = grid.first + i * grid.step;
+        Complex gain = 1 + change * (float)(time / synthesiser->length - 0.5);
+        envelope->samples[i] = times(direct[i], times(gain, phasor(echo->shift * time)));
+    }
+    fft_forward(envelope);
+}
+
+static void add_echoes(Synthesiser *synthesiser, const Emission *emission, Fft *envelope, Grid grid,
+                       float direct_gain, Random *random) {
+    long centre_bin = lround(grid.centre * synthesiser->canvas->length);
+    Complex *direct = duplicate(envelope->samples, envelope->length * sizeof *direct);
+    for (const Echo *echo = emission->echoes; echo < emission->echoes + emission->echo_count;
+         echo++) {
+        transform_echo(synthesiser, envelope, direct, grid, echo, random);
+        add_path(synthesiser->canvas, envelope, centre_bin,
+                 direct_gain * (float)echo->gain * phasor(random_uniform(random)), echo->delay);
+    }
+    free(direct);
+}
+
 void synthesiser_add(Synthesiser *synthesiser, const Emission *emission, Random *random) {
     RealFft *canvas = synthesiser->canvas;
     if (emission->centre + emission->width <= 0 || emission->centre - emission->width >= 0.5)
@@ -79,10 +103,8 @@ void synthesiser_add(Synthesiser *synthesiser, const Emission *emission, Random 
 
     float gain = sqrt(emission->power / 2) / envelope->length;
     add_path(canvas, envelope, centre_bin, gain, 0);
-    for (const Echo *echo = emission->echoes; echo < emission->echoes + ECHO_LIMIT; echo++)
-        if (echo->gain > 0)
-            add_path(canvas, envelope, centre_bin,
-                     gain * (float)echo->gain * phasor(random_uniform(random)), echo->delay);
+    if (emission->echo_count)
+        add_echoes(synthesiser, emission, envelope, grid, gain, random);
 }
 
 void synthesiser_add_noise(Synthesiser *synthesiser, const double *noise, size_t noise_count,
@@ -130,16 +152,4 @@ Emission signal_emission(const Signal *signal, Random *random) {
         emission.rate = width / (signal->waveform == WAVEFORM__SPREAD ? 1.35 : 2);
     }
     return emission;
-}
-
-void synthesiser_render(Synthesiser *synthesiser, const Signal *signals, size_t signal_count,
-                        const double *noise, size_t noise_count, Random *random, float *samples) {
-    for (const Signal *signal = signals; signal < signals + signal_count; signal++) {
-        if (signal->high > fmax(signal->low, 0) && signal->low < 0.5) {
-            Emission emission = signal_emission(signal, random);
-            synthesiser_add(synthesiser, &emission, random);
-        }
-    }
-    synthesiser_add_noise(synthesiser, noise, noise_count, random);
-    synthesiser_finish(synthesiser, samples);
 }

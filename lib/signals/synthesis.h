@@ -20,12 +20,8 @@ typedef struct Synthesiser Synthesiser;
 Synthesiser *synthesiser_create(size_t length);
 void synthesiser_destroy(Synthesiser *synthesiser);
 
-// Fills `samples` with the signals and Gaussian noise. `noise` gives the noise's power in each of
-// `noise_count` equal parts of [0, 0.5]. Symbols, phases and carrier offsets come from `random`.
-void synthesiser_render(Synthesiser *synthesiser, const Signal *signals, size_t signal_count,
-                        const double *noise, size_t noise_count, Random *random, float *samples);
-
-// The same in steps, for sounds that a Signal cannot describe: add any number, then finish.
+// Add any number of sounds and Gaussian noise, then finish. `noise` gives the noise's power in each
+// of `noise_count` equal parts of [0, 0.5]. Symbols and phases come from `random`.
 void synthesiser_add(Synthesiser *synthesiser, const Emission *emission, Random *random);
 void synthesiser_add_noise(Synthesiser *synthesiser, const double *noise, size_t noise_count,
                            Random *random);

@@ -8,6 +8,8 @@ typedef struct {
     double spread_db;      // levels fall by up to this much
     double partial_share;  // of signals, those that start or end within the window
     double wideband_share; // of jammers, those that send noise or chirps
+    double loud_share;     // of sub-bands, those whose signals are 40 to 90 dB over the rest
+    double hiding_share;   // of tones on a licit signal, those that are 8 to 15 dB under it
 } Traffic;
 
 // Gives the share of the window for which it lasts.
@@ -18,11 +20,21 @@ static double add_signal(Window *window, unsigned subband, Waveform waveform, do
     if (random_chance(random, partial_share)) {
         // A briefer jammer would count as none, and the net is not taught to overlook one.
         bool licit = waveform == WAVEFORM__QPSK || waveform == WAVEFORM__BPSK;
-        share = random_between(random, licit ? 0.03 : 0.45, 1);
-        window_cut_short(window, &emission, share, random);
+        share = random_between(random, licit ? 0.03 : 0.28, 1);
+        if (share < 0.6 && random_chance(random, 0.5)) {
+            emission.start = random_between(random, 0, 1 - share) * window->length;
+            emission.end = emission.start + share * window->length;
+        } else {
+            window_cut_short(window, &emission, share, random);
+        }
     }
     synthesiser_add(window->synthesiser, &emission, random);
     return share;
+}
+
+// Takes nothing from the stream for what a kind of traffic never does.
+static bool happens(double share, Random *random) {
+    return share > 0 && random_chance(random, share);
 }
 
 static double draw_power(const Traffic *traffic, double noise, Random *random) {
@@ -47,8 +59,10 @@ static Verdict fill_subband(Window *window, unsigned subband, const Traffic *tra
                             Random *random) {
     Verdict truth = VERDICT__EMPTY;
     double licit_power = 0;
+    double gain =
+        happens(traffic->loud_share, random) ? from_db(random_between(random, 40, 90)) : 1;
     if (random_chance(random, traffic->busy_share)) {
-        licit_power = draw_power(traffic, noise, random);
+        licit_power = gain * draw_power(traffic, noise, random);
         truth = add_licit(window, subband, traffic, licit_power, random);
     }
     if (!random_chance(random, traffic->jammed_share))
@@ -58,7 +72,10 @@ static Verdict fill_subband(Window *window, unsigned subband, const Traffic *tra
         if (random_chance(random, traffic->wideband_share))
             waveform = random_chance(random, 0.5) ? WAVEFORM__NOISE : WAVEFORM__CHIRP;
         // Any fainter, and the licit signal would hide it: the net could only learn to guess.
-        double power = fmax(2 * draw_power(traffic, noise, random), licit_power / 10);
+        double power = fmax(2 * gain * draw_power(traffic, noise, random), licit_power / 10);
+        if (waveform == WAVEFORM__TONE && licit_power > 30 * noise &&
+            happens(traffic->hiding_share, random))
+            power = licit_power * from_db(random_between(random, -15, -8));
         add_signal(window, subband, waveform, power, traffic->partial_share, random);
     } while (random_chance(random, 0.15));
     return with_jammer(truth);
@@ -82,9 +99,17 @@ void scene_even_traffic(Window *window, double snr_db, Random *random) {
 }
 
 void scene_uneven_traffic(Window *window, double snr_db, Random *random) {
-    Traffic traffic = {.jammed_share = 0.2, .wideband_share = 0.5};
+    Traffic traffic = {.jammed_share = 0.2, .wideband_share = 0.5, .hiding_share = 0.25};
     traffic.busy_share = random_between(random, 0.1, 0.9);
     traffic.spread_db = random_between(random, 3, 45);
-    traffic.partial_share = random_chance(random, 0.5) ? 0.3 : 0;
+    traffic.partial_share = random_chance(random, 0.5) ? 0.5 : 0;
+    render(window, &traffic, snr_db, random);
+}
+
+void scene_loud_neighbours(Window *window, double snr_db, Random *random) {
+    Traffic traffic = {.jammed_share = 0.2, .spread_db = 20, .wideband_share = 0.5};
+    traffic.busy_share = random_between(random, 0.2, 0.9);
+    traffic.partial_share = random_chance(random, 0.5) ? 0.5 : 0;
+    traffic.loud_share = 0.2;
     render(window, &traffic, snr_db, random);
 }

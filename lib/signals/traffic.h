@@ -7,3 +7,5 @@
 Scene scene_even_traffic;
 // Levels up to 40 dB apart, every kind of jammer, and signals that start or end in the window.
 Scene scene_uneven_traffic;
+// The same beside signals 40 to 90 dB louder, whose skirts are no jammer.
+Scene scene_loud_neighbours;

@@ -29,6 +29,7 @@ static const struct {
     {"even traffic", scene_even_traffic, 8, 0.7, 40},
     {"uneven traffic", scene_uneven_traffic, 8, 0.7, 40},
     {"uneven traffic", scene_uneven_traffic, 8, 1, 40},
+    {"loud neighbours", scene_loud_neighbours, 8, 0.7, 30},
     {"field", scene_field, 5, 1, 20},
 };
 

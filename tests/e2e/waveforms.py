@@ -1,5 +1,6 @@
 """The detector's test signals, made in the time domain and sharing no code with seajam."""
 
+import json
 import struct
 from pathlib import Path
 
@@ -19,7 +20,8 @@ def root_raised_cosine(t, rolloff=0.35):
 
 
 def psk(rng, kind, carrier, baud=2400):
-    """A function of time, of unit power, so that echoes and Doppler are changes of its argument."""
+    """An analytic function of time, whose real part has unit power. Echoes and Doppler are changes
+    of its argument."""
     symbols = rng.choice([1, -1] if kind == "bpsk" else [1, 1j, -1, -1j], 512)
     timing, phase = rng.random(2)
     grid = np.linspace(-8, 8, 1600)
@@ -30,7 +32,7 @@ def psk(rng, kind, carrier, baud=2400):
         nearby = np.floor(clock).astype(int) + np.arange(-7, 9)[:, None]
         shapes = pulse[np.rint((clock - nearby + 8) * (1599 / 16)).astype(int)]
         envelope = (symbols[nearby % 512] * shapes).sum(axis=0)
-        return np.sqrt(2) * np.real(envelope * np.exp(2j * np.pi * (carrier * t + phase)))
+        return np.sqrt(2) * envelope * np.exp(2j * np.pi * (carrier * t + phase))
 
     return sound
 
@@ -40,12 +42,12 @@ def jammer(rng, kind, centre):
     period = rng.uniform(0.005, 0.085)
 
     def tone(t):
-        return np.sqrt(2) * np.cos(2 * np.pi * ((centre + offset) * t + phase))
+        return np.sqrt(2) * np.exp(2j * np.pi * ((centre + offset) * t + phase))
 
     def chirp(t):
         since = (t + phase * period) % period
         turns = (centre - WIDTH / 2) * since + WIDTH * since**2 / (2 * period)
-        return np.sqrt(2) * np.cos(2 * np.pi * turns)
+        return np.sqrt(2) * np.exp(2j * np.pi * turns)
 
     if kind != "noise":
         return {"tone": tone, "chirp": chirp}[kind]
@@ -60,10 +62,15 @@ def coloured_noise(rng, density, length=LENGTH):
     return samples / samples.std()
 
 
-def through_ocean(rng, sound):
-    t = TIMES * (1 + rng.choice([-2, 2]) / 1500)
-    echoes = (rng.uniform(0.3, 0.7) * sound(t - rng.uniform(0, 0.005)) for _ in range(2))
-    return sound(t) + sum(echoes)
+def through_ocean(rng, sound, times=TIMES):
+    """A direct path and two echoes, each with a Doppler and a phase of its own."""
+    paths = [(1, 0)] + [(rng.uniform(0.3, 0.7), rng.uniform(0, 0.005)) for _ in range(2)]
+    return sum(
+        gain
+        * np.exp(2j * np.pi * rng.random())
+        * sound(times * (1 + rng.uniform(-2, 2) / 1500) - delay)
+        for gain, delay in paths
+    )
 
 
 def ocean_noise(rng):
@@ -87,7 +94,7 @@ def reference_window(rng, snr_db, jamming="tone", ocean=False):
     truth = ["empty"] * 5
     truth[bpsk], truth[qpsk] = "bpsk", "qpsk"
     truth[jammed] = "jammer" if jammed == free else f"{truth[jammed]}+jammer"
-    return np.dot(gains, [*heard, noise]), truth
+    return np.dot(gains, [*heard, noise]).real, truth
 
 
 def reference_recording(windows, snr_db, seed=1, **options):
@@ -107,3 +114,17 @@ def write_wav(path, samples, rate=RATE):
     header += struct.pack("<HHIIHH", 3, frame // 4, rate, rate * frame, frame, 32)
     Path(path).write_bytes(header + struct.pack("<4sI", b"data", len(body)) + body)
     return path
+
+
+def write_sigmf(stem, body, fields, *later_captures, **first_capture):
+    """The captures' keys go without their `core:`."""
+    captures = [{"sample_start": 0} | first_capture, *later_captures]
+    meta = {
+        "global": {"core:version": "1.2.0", "core:sample_rate": RATE} | fields,
+        "captures": [{f"core:{key}": value for key, value in each.items()} for each in captures],
+        "annotations": [{"core:sample_start": 5000, "core:label": "the user's"}],
+    }
+    meta["global"] = {key: value for key, value in meta["global"].items() if value is not None}
+    Path(f"{stem}.sigmf-meta").write_text(json.dumps(meta))
+    Path(f"{stem}.sigmf-data").write_bytes(body)
+    return f"{stem}.sigmf-meta"

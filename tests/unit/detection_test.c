@@ -50,8 +50,9 @@ Test(recovery, uncovers_a_tone_50_db_under_a_wide_signal) {
     Random random = random_from_number(1, "recovery", 0);
     Synthesiser *synthesiser = synthesiser_create(LENGTH);
     float samples[LENGTH];
-    synthesiser_render(synthesiser, &(Signal){WAVEFORM__QPSK, 0, 0.1, -1e4, 1e4, 1}, 1, NULL, 0,
-                       &random, samples);
+    Emission wide = signal_emission(&(Signal){WAVEFORM__QPSK, 0, 0.1, -1e4, 1e4, 1}, &random);
+    synthesiser_add(synthesiser, &wide, &random);
+    synthesiser_finish(synthesiser, samples);
     add_cosine(samples, sqrt(2e-5), 1500);
     samples[1000] += 100; // an impulse, too
     Recovery *recovery = recovery_create(LENGTH);

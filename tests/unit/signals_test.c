@@ -18,7 +18,11 @@ static Powers measure(Signal signal, const double *noise, size_t noise_count) {
     Synthesiser *synthesiser = synthesiser_create(LENGTH);
     RealFft *fft = real_fft_create(LENGTH);
     for (int window = 0; window < WINDOWS; window++) {
-        synthesiser_render(synthesiser, &signal, 1, noise, noise_count, &random, fft->samples);
+        Emission emission = signal_emission(&signal, &random);
+        if (signal.power > 0)
+            synthesiser_add(synthesiser, &emission, &random);
+        synthesiser_add_noise(synthesiser, noise, noise_count, &random);
+        synthesiser_finish(synthesiser, fft->samples);
         for (int i = 0; i < LENGTH; i++) {
             powers.samples[i] += pow(fft->samples[i], 2) / WINDOWS;
             fft->samples[i] *= pow(sin(M_PI * i / LENGTH), 2) / sqrt(3.0 / 8);
@@ -70,6 +74,21 @@ Test(synthesis, what_lies_outside_the_band_is_not_folded_in) {
     cr_expect_float_eq(between(&half, 0, 0.5), 0.5, 0.03);
     Powers none = measure((Signal){WAVEFORM__QPSK, -0.2, -0.1, -1e4, 1e4, 1}, NULL, 0);
     cr_expect_eq(between(&none, 0, 0.5), 0);
+}
+
+Test(synthesis, an_echo_has_its_own_doppler) {
+    Random random = random_from_number(1, "echo", 0);
+    Synthesiser *synthesiser = synthesiser_create(LENGTH);
+    RealFft *fft = real_fft_create(LENGTH);
+    Emission tone = {FORM_TONE, 1000.0 / LENGTH, 0.02, .power = 2, .start = -1e4, .end = 1e4};
+    tone.echoes[tone.echo_count++] = (Echo){0.5, 100, .shift = 3.0 / LENGTH};
+    synthesiser_add(synthesiser, &tone, &random);
+    synthesiser_finish(synthesiser, fft->samples);
+    real_fft_forward(fft);
+    cr_expect_float_eq(cabsf(fft->bins[1000]) / LENGTH, 1, 0.01);
+    cr_expect_float_eq(cabsf(fft->bins[1003]) / LENGTH, 0.5, 0.01);
+    real_fft_destroy(fft);
+    synthesiser_destroy(synthesiser);
 }
 
 Test(synthesis, noise_has_the_power_asked_for_in_each_part) {
