@@ -19,7 +19,9 @@ enum {
     KEY_SEED,
     KEY_MODEL,
     KEY_EACH_WINDOW,
+    KEY_NORMAL,
     KEY_CHANNEL,
+    KEY_IQ,
     KEY_RATE,
     KEY_RAW,
     KEY_CSV,
@@ -36,8 +38,11 @@ static const struct argp_option options[] = {
     {"seed", KEY_SEED, "N", 0, "Decides which samples are kept (default: 1)"},
     {"model", KEY_MODEL, "MODEL", 0, "default, paper, or a file from `seajam train`"},
     {"each-window", KEY_EACH_WINDOW, 0, 0, "Carry no evidence from one window to the next"},
+    {"normal", KEY_NORMAL, "FILE", 0,
+     "A recording of the site's own sounds, with no jammer in it; may be repeated"},
     {.doc = "Input:"},
-    {"channel", KEY_CHANNEL, "N", 0, "The recording's channel (default: 0)"},
+    {"channel", KEY_CHANNEL, "N", 0, "Examine only this channel, counted from 0 (default: all)"},
+    {"iq", KEY_IQ, 0, 0, "Take each two channels as I and Q"},
     {"rate", KEY_RATE, "HZ", 0, "The sample rate, for recordings that lack one"},
     {"raw", KEY_RAW, "DATATYPE", 0, "Read bare samples of a SigMF datatype, such as ri16_le"},
     {.doc = "Output:"},
@@ -54,6 +59,7 @@ typedef struct {
     ScanOptions scan;
     OutputMaker *makers[OUTPUT_KINDS];
     const char *output_paths[OUTPUT_KINDS];
+    LIST(const char *) normal_paths;
     char **paths;
     int path_count;
 } Request;
@@ -109,6 +115,7 @@ static double parse_keep(struct argp_state *state, const char *text) {
 static error_t parse_scan_option(int key, const char *text, struct argp_state *state,
                                  ScanOptions *scan) {
     scan->has_band |= key == KEY_BAND;
+    scan->recording.one_channel |= key == KEY_CHANNEL;
     if (key == KEY_BAND)
         scan->band = parse_band(state, text);
     else if (key == KEY_SUBBANDS)
@@ -123,6 +130,8 @@ static error_t parse_scan_option(int key, const char *text, struct argp_state *s
         scan->each_window = true;
     else if (key == KEY_CHANNEL)
         scan->recording.channel = option_whole_number(state, "--channel", text, 0, UINT16_MAX);
+    else if (key == KEY_IQ)
+        scan->recording.is_iq = true;
     else if (key == KEY_RATE)
         scan->recording.rate_hz = parse_rate(state, text);
     else if (key == KEY_RAW)
@@ -141,6 +150,8 @@ static error_t parse_option(int key, char *text, struct argp_state *state) {
         request->makers[PRINTED] = chosen;
     } else if (key == KEY_ANNOTATE || key == KEY_REPORT) {
         request->output_paths[key == KEY_REPORT ? REPORT : ANNOTATIONS] = text;
+    } else if (key == KEY_NORMAL) {
+        *APPEND(request->normal_paths) = text;
     } else if (key == ARGP_KEY_ARGS) {
         request->paths = state->argv + state->next;
         request->path_count = state->argc - state->next;
@@ -184,38 +195,73 @@ static bool close_outputs(const Request *request, Output *outputs, bool wanted, 
     return written;
 }
 
-// A recording that fails does not stop the others. Gives the number that were read.
-static int scan_all(const Request *request, const Model *model, Output *outputs, Error *error) {
-    int done = 0;
-    for (int i = 0; i < request->path_count; i++) {
-        if (scan_recording(request->paths[i], &request->scan, model, outputs, OUTPUT_KINDS, error))
-            done++;
-        else if (request->path_count > 1)
+static bool learn_normal(const Request *request, Error *error) {
+    if (request->normal_paths.count && request->scan.each_window)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "--normal needs evidence between windows, which --each-window and the paper's "
+                    "model do without");
+    ScanOptions lesson = request->scan;
+    lesson.is_learning = true;
+    lesson.must_be_alone = false;
+    EACH (path, request->normal_paths) {
+        bool has_next = true;
+        for (size_t index = 0; has_next; index++) {
+            if (!scan_recording(*path, index, &lesson, (Outputs){0}, &has_next, error)) {
+                error_prefix(error, "--normal");
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+typedef struct {
+    int done, failed;
+} Count;
+
+// A recording that fails does not stop the others.
+static void scan_path(const Request *request, const char *path, Output *outputs, Count *count,
+                      Error *error) {
+    bool has_next = true;
+    for (size_t index = 0; has_next; index++) {
+        bool done = scan_recording(path, index, &request->scan, (Outputs){outputs, OUTPUT_KINDS},
+                                   &has_next, error);
+        *(done ? &count->done : &count->failed) += 1;
+        if (!done && (request->path_count > 1 || index || has_next))
             error_report(error);
     }
-    if (request->path_count > 1 && done < request->path_count)
-        error_set(error, STATUS_BAD_INPUT, "%d of %d recordings could not be read",
-                  request->path_count - done, request->path_count);
-    return done;
+}
+
+static bool scan_all(const Request *request, Error *error) {
+    Output outputs[OUTPUT_KINDS] = {0};
+    Count count = {0};
+    bool opened = open_outputs(request, outputs, error);
+    for (int i = 0; opened && i < request->path_count; i++)
+        scan_path(request, request->paths[i], outputs, &count, error);
+    int total = count.done + count.failed;
+    if (total > 1 && count.failed)
+        error_set(error, STATUS_BAD_INPUT, "%d of %d recordings could not be read", count.failed,
+                  total);
+    return close_outputs(request, outputs, count.done > 0, error) && opened && !count.failed;
 }
 
 bool command_detect(int argc, char **argv, Error *error) {
     static const struct argp parser = {
         options, parse_option, "FILE...",
         "Find jammers in recordings: WAV, FLAC and other audio, SigMF, or - for standard input."
-        "\vExample: arecord -f S16_LE -r 48000 | seajam detect - --band 10k:20k"};
+        "\vExample: arecord -t raw -f S16_LE -r 48000 | seajam detect - --raw ri16_le --rate 48k"};
     Request request = {.scan = {.keep = 1, .seed = 1, .model_name = "default"},
                        .makers = {output_text, output_annotations, output_report}};
     argp_parse(&parser, argc, argv, 0, NULL, &request);
+    request.scan.must_be_alone = request.output_paths[ANNOTATIONS];
     Model *model = model_load(request.scan.model_name, error);
-    if (!model)
-        return false;
+    request.scan.model = model;
+    request.scan.normal = normal_create();
     // The paper judges each window by itself.
-    request.scan.each_window |= model->pipeline == &paper_pipeline;
-
-    Output outputs[OUTPUT_KINDS] = {0};
-    int done =
-        open_outputs(&request, outputs, error) ? scan_all(&request, model, outputs, error) : 0;
+    request.scan.each_window |= model && model->pipeline == &paper_pipeline;
+    bool done = model && learn_normal(&request, error) && scan_all(&request, error);
+    normal_destroy(request.scan.normal);
     model_destroy(model);
-    return close_outputs(&request, outputs, done > 0, error) && done == request.path_count;
+    free(request.normal_paths.items);
+    return done;
 }

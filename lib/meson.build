@@ -7,19 +7,22 @@ lib_sources = files(
   'core/arena.c', 'core/asset.c', 'core/csv.c', 'core/error.c', 'core/file.c', 'core/interrupt.c',
   'core/memory.c', 'core/option.c', 'core/progress.c', 'core/random.c', 'core/seed.c',
   'core/shell.c', 'core/suggest.c', 'core/utf8.c',
-  'detection/correlation.c', 'detection/default.c', 'detection/detector.c',
-  'detection/evaluation.c', 'detection/events.c', 'detection/history.c', 'detection/line.c',
-  'detection/model.c', 'detection/paper.c', 'detection/pipeline.c', 'detection/pursuit.c',
-  'detection/recipes.c', 'detection/recovery.c', 'detection/source.c', 'detection/texture.c',
-  'detection/training.c', 'detection/verdict.c',
+  'detection/background.c', 'detection/correlation.c', 'detection/default.c',
+  'detection/detector.c', 'detection/evaluation.c', 'detection/events.c', 'detection/history.c',
+  'detection/judge.c', 'detection/line.c', 'detection/lineup.c', 'detection/model.c',
+  'detection/normal.c', 'detection/paper.c', 'detection/pipeline.c', 'detection/pursuit.c',
+  'detection/recipes.c', 'detection/recovery.c', 'detection/source.c', 'detection/suspect.c',
+  'detection/texture.c', 'detection/training.c', 'detection/verdict.c',
   'learning/beliefs.c', 'learning/drifting_weights.c', 'learning/exp3.c', 'learning/hmm.c',
   'learning/hmm_genetic.c', 'learning/network.c', 'learning/optimiser.c', 'learning/ranking.c',
   'learning/tracker.c',
   'options/fields.c', 'options/json.c', 'options/quantity.c', 'options/readers.c', 'options/tree.c',
   'options/tree_format.c', 'options/tree_parse.c',
   'phy/device.c', 'phy/error_rates.c', 'phy/frame.c',
-  'recordings/audio.c', 'recordings/capture.c', 'recordings/growing_json.c', 'recordings/raw.c',
-  'recordings/recording.c', 'recordings/sigmf.c', 'recordings/tuner.c',
+  'recordings/archived.c', 'recordings/audio.c', 'recordings/capture.c',
+  'recordings/growing_json.c', 'recordings/mp3.c', 'recordings/overrun.c', 'recordings/raw.c',
+  'recordings/recording.c', 'recordings/sigmf.c', 'recordings/sigmf_fields.c',
+  'recordings/stream.c', 'recordings/tuner.c',
   'report/deliveries.c', 'report/mean.c', 'report/ocean.c', 'report/output.c', 'report/page.c',
   'report/rows.c', 'report/run_page.c', 'report/timeline.c',
   'scenario/actor_keys.c', 'scenario/actors.c', 'scenario/change.c', 'scenario/coverage.c',
@@ -55,7 +58,8 @@ foreach table : ['shipped_scenarios', 'shipped_models', 'report_assets']
 endforeach
 
 outside = [meson.get_compiler('c').find_library('m'), dependency('threads')]
-foreach name : ['libzmq', 'libprotobuf-c', 'libsodium', 'fftw3f', 'yaml-0.1', 'jansson', 'sndfile']
+foreach name : ['libzmq', 'libprotobuf-c', 'libsodium', 'fftw3f', 'yaml-0.1', 'jansson', 'sndfile',
+                'libarchive', 'libmpg123']
   outside += dependency(name, include_type: 'system')
 endforeach
 

@@ -1,7 +1,7 @@
 // Writes a recording's events as SigMF metadata. A SigMF recording's own metadata is kept, so the
 // result can take its place.
 #include "cli/detect/detect.h"
-#include "lib/core/memory.h"
+#include "lib/recordings/sigmf_fields.h"
 
 #define GENERATOR "seajam detect"
 
@@ -17,10 +17,6 @@ static void add_entry(Entries *entries, json_t *annotation) {
     *APPEND(*entries) = (Entry){annotation, arrival};
 }
 
-static json_t *global_field(const Recording *recording, const char *key) {
-    return json_object_get(json_object_get(recording->metadata, "global"), key);
-}
-
 // An earlier run's events give way to this one's.
 static void keep_others(Output *output, const Scan *scan) {
     json_t *ours = json_string(GENERATOR), *annotation;
@@ -31,18 +27,21 @@ static void keep_others(Output *output, const Scan *scan) {
     json_decref(ours);
 }
 
-static void add_event(Output *output, const Scan *scan, const Event *event) {
+static json_t *comment(const Scan *scan, unsigned channel, const Event *event) {
+    return scan->recording->channel_count > 1
+               ? json_sprintf("confidence %.2f, channel %u", event->confidence, channel)
+               : json_sprintf("confidence %.2f", event->confidence);
+}
+
+static void add_event(Output *output, const Scan *scan, unsigned channel, const Event *event) {
     Span band = scan_subband(scan, event->subband);
-    // Sample indices count from `core:offset`. Unsigned, so that a senseless one merely wraps.
-    uint64_t offset = json_integer_value(global_field(scan->recording, "core:offset"));
-    uint64_t start = offset + event->first * scan->hop;
+    int64_t start = sigmf_offset(scan->recording) + scan_frame(scan, event->first);
     add_entry(output->state,
               json_pack("{sI sI sf sf ss so ss}", "core:sample_start", (json_int_t)start,
                         "core:sample_count", (event->end - event->first) * (json_int_t)scan->hop,
                         "core:freq_lower_edge", band.low_hz, "core:freq_upper_edge", band.high_hz,
                         "core:label", verdict_name(event->verdict), "core:comment",
-                        json_sprintf("confidence %.2f", event->confidence), "core:generator",
-                        GENERATOR));
+                        comment(scan, channel, event), "core:generator", GENERATOR));
 }
 
 static double start_of(const Entry *entry) {
@@ -61,10 +60,13 @@ static json_t *describe(const Scan *scan) {
     if (recording->metadata)
         return json_copy(recording->metadata);
     const char *datatype = scan->options->recording.datatype;
-    return json_pack("{s{ss ss sf si sb} s[{si}]}", "global", "core:datatype",
-                     datatype ? datatype : "rf32_le", "core:version", "1.2.0", "core:sample_rate",
-                     recording->rate_hz, "core:num_channels", recording->channel_count,
-                     "core:metadata_only", true, "captures", "core:sample_start", 0);
+    char name[16];
+    snprintf(name, sizeof name, "%c%s", recording->is_complex ? 'c' : 'r',
+             datatype ? datatype + 1 : "f32_le");
+    return json_pack("{s{ss ss sf si sb} s[{si}]}", "global", "core:datatype", name, "core:version",
+                     "1.2.0", "core:sample_rate", recording->rate_hz, "core:num_channels",
+                     recording->channel_count, "core:metadata_only", true, "captures",
+                     "core:sample_start", 0);
 }
 
 static void write_metadata(Output *output, const Scan *scan, const Error *failure) {

@@ -1,66 +1,22 @@
-// What `seajam detect` prints: events for people, CSV, or JSON.
+// What `seajam detect` prints for programs: CSV, or JSON.
 #include "cli/detect/detect.h"
 #include "lib/core/csv.h"
-#include "lib/core/memory.h"
 
-#include <inttypes.h>
-#include <math.h>
-
-static void text_begin(Output *output, const Scan *scan) {
-    fprintf(output->file, "%s: %.12g to %.12g Hz in %u sub-band%s, windows of %.3g ms\n",
-            scan->path, scan->band.low_hz, scan->band.high_hz, scan->subbands,
-            scan->subbands == 1 ? "" : "s", 1e3 * scan_time_s(scan, 1));
-}
-
-static void text_event(Output *output, const Scan *scan, const Event *event) {
-    if (scan->events == 0)
-        fprintf(output->file, "%10s %10s %11s %11s  %-12s %s\n", "from s", "to s", "low Hz",
-                "high Hz", "class", "confidence");
-    Span band = scan_subband(scan, event->subband);
-    fprintf(output->file, "%10.3f %10.3f %11.0f %11.0f  %-12s %.2f\n",
-            scan_time_s(scan, event->first), scan_time_s(scan, event->end), band.low_hz,
-            band.high_hz, verdict_name(event->verdict), event->confidence);
-}
-
-static void text_end(Output *output, const Scan *scan, const Error *failure) {
-    if (scan->windows == 0)
-        return;
-    int64_t total = scan->windows * scan->subbands, jammed = 0;
-    for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
-        jammed += verdict_is_illicit(verdict) ? scan->counts[verdict] : 0;
-    fprintf(output->file, "  %s in %s%.2f s. Of %" PRId64 " sub-band windows",
-            jammed ? "Jamming" : "No jamming", failure ? "the first " : "",
-            scan_time_s(scan, scan->windows), total);
-    const char *separator = ":";
-    for (int verdict = 0; verdict < VERDICT_COUNT; verdict++) {
-        if (scan->counts[verdict]) {
-            fprintf(output->file, "%s %.3g%% %s", separator, 100.0 * scan->counts[verdict] / total,
-                    verdict_name(verdict));
-            separator = ",";
-        }
-    }
-    fputs(".\n", output->file);
-}
-
-Output output_text(FILE *file) {
-    return (Output){file, .begin = text_begin, .event = text_event, .end = text_end};
-}
-
-static void csv_window(Output *output, const Scan *scan, const float *samples,
+static void csv_window(Output *output, const Scan *scan, unsigned channel, const float *samples,
                        const Belief *beliefs) {
     (void)samples;
     for (unsigned subband = 0; subband < scan->subbands; subband++) {
         Span band = scan_subband(scan, subband);
         Verdict verdict = belief_verdict(&beliefs[subband]);
-        csv_write_text(output->file, scan->path);
-        fprintf(output->file, ",%.6f,%u,%.12g,%.12g,%s,%.3f\n", scan_time_s(scan, scan->windows),
+        csv_write_text(output->file, scan->name);
+        fprintf(output->file, ",%.6f,%u,%.12g,%.12g,%s,%.3f,%u\n", scan_time_s(scan, scan->windows),
                 subband, band.low_hz, band.high_hz, verdict_name(verdict),
-                beliefs[subband].of[verdict]);
+                beliefs[subband].of[verdict], channel);
     }
 }
 
 Output output_csv(FILE *file) {
-    fputs("file,start_s,subband,low_hz,high_hz,class,confidence\n", file);
+    fputs("file,start_s,subband,low_hz,high_hz,class,confidence,channel\n", file);
     return (Output){file, .window = csv_window};
 }
 
@@ -77,29 +33,51 @@ static json_t *json_any_text(const char *text) {
     return value;
 }
 
-json_t *event_json(const Scan *scan, const Event *event) {
+json_t *event_json(const Scan *scan, unsigned channel, const Event *event) {
     Span band = scan_subband(scan, event->subband);
-    return json_pack("{sf sf si sf sf ss sf}", "start_s", scan_time_s(scan, event->first), "end_s",
-                     scan_time_s(scan, event->end), "subband", event->subband, "low_hz",
+    return json_pack("{sf sf si sf sf ss sf sf si}", "start_s", scan_time_s(scan, event->first),
+                     "end_s", scan_time_s(scan, event->end), "subband", event->subband, "low_hz",
                      band.low_hz, "high_hz", band.high_hz, "class", verdict_name(event->verdict),
-                     "confidence", round(1000 * event->confidence) / 1000);
+                     "confidence", round(1000 * event->confidence) / 1000, "reported_s",
+                     scan_time_s(scan, event->reported), "channel", channel);
+}
+
+// Of some of the channels together.
+static json_t *counts_json(const Tally *tallies, size_t tally_count) {
+    json_t *counts = json_object();
+    for (int verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+        int64_t count = 0;
+        for (size_t i = 0; i < tally_count; i++)
+            count += tallies[i].counts[verdict];
+        json_object_set_new(counts, verdict_name(verdict), json_integer(count));
+    }
+    return counts;
+}
+
+static json_t *channels_json(const Scan *scan) {
+    json_t *channels = json_array();
+    EACH (tally, scan->tallies)
+        json_array_append_new(channels, json_pack("{si sf so}", "channel", tally->channel,
+                                                  "jammed_s", tally->jammed * scan_window_s(scan),
+                                                  "counts", counts_json(tally, 1)));
+    return channels;
 }
 
 json_t *scan_json(const Scan *scan, const Error *failure) {
-    json_t *about = json_pack("{so so*}", "file", json_any_text(scan->path), "error",
+    json_t *about = json_pack("{so so*}", "file", json_any_text(scan->name), "error",
                               failure ? json_any_text(failure->text) : NULL);
     if (scan->windows == 0)
         return about;
-    json_t *counts = json_object();
-    for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
-        json_object_set_new(counts, verdict_name(verdict), json_integer(scan->counts[verdict]));
+    char *warnings = recording_warnings(scan->recording);
     json_object_update_new(
-        about,
-        json_pack("{ss* sf sf sf si sf so sf sI so}", "warning", scan->recording->warning,
-                  "rate_hz", scan->recording->rate_hz, "low_hz", scan->band.low_hz, "high_hz",
-                  scan->band.high_hz, "subbands", scan->subbands, "keep", scan->options->keep,
-                  "model", json_any_text(scan->options->model_name), "window_s",
-                  scan_time_s(scan, 1), "windows", (json_int_t)scan->windows, "counts", counts));
+        about, json_pack("{ss* sf sf sf si sf so sf sI so so}", "warning", warnings, "rate_hz",
+                         scan->recording->rate_hz, "low_hz", scan->first_band.low_hz, "high_hz",
+                         scan->first_band.high_hz, "subbands", scan->subbands, "keep",
+                         scan->options->keep, "model", json_any_text(scan->options->model_name),
+                         "window_s", scan_window_s(scan), "windows", (json_int_t)scan->windows,
+                         "counts", counts_json(scan->tallies.items, scan->tallies.count),
+                         "channels", channels_json(scan)));
+    free(warnings);
     return about;
 }
 
@@ -116,9 +94,9 @@ static void json_begin(Output *output, const Scan *scan) {
     *is_later = true;
 }
 
-static void json_event(Output *output, const Scan *scan, const Event *event) {
+static void json_event(Output *output, const Scan *scan, unsigned channel, const Event *event) {
     fputs(scan->events ? ",\n  " : "\n  ", output->file);
-    json_piece(output, event_json(scan, event), 0);
+    json_piece(output, event_json(scan, channel, event), 0);
 }
 
 static void json_end(Output *output, const Scan *scan, const Error *failure) {

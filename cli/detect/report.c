@@ -1,5 +1,5 @@
 // Writes the page of `seajam detect --report`. Each recording is a block of JSON, which the page's
-// script draws. However long a recording is, its picture has a bounded number of columns.
+// script draws. However long a recording is, a channel's picture has a bounded number of columns.
 #include "cli/detect/detect.h"
 #include "lib/core/asset.h"
 #include "lib/core/memory.h"
@@ -9,7 +9,7 @@
 #include <sodium.h>
 #include <string.h>
 
-enum { COLUMN_LIMIT = 1200, ROWS = 256, FRAME = 2 * ROWS, EVENT_LIMIT = 500 };
+enum { COLUMN_LIMIT = 1200, ROWS = 256, FRAME = 2 * ROWS, EVENT_LIMIT = 500, PICTURE_LIMIT = 32 };
 
 // Columns of sums over time. When they run out, each two become one.
 typedef struct {
@@ -20,6 +20,11 @@ typedef struct {
 
 typedef struct {
     Strip spectra, verdicts;
+} Picture;
+
+typedef struct {
+    Picture pictures[PICTURE_LIMIT]; // of the first channels
+    size_t picture_count;
     json_t *events;
     RealFft *fft;
     float *taper;
@@ -77,36 +82,55 @@ static uint8_t encode_share(double mean, double most) {
 
 static void begin(Output *output, const Scan *scan) {
     Report *report = output->state;
-    report->spectra = strip_create(ROWS);
-    report->verdicts = strip_create(scan->subbands * VERDICT_COUNT);
+    report->picture_count = fmin(scan->tallies.count, PICTURE_LIMIT);
+    for (size_t i = 0; i < report->picture_count; i++)
+        report->pictures[i] =
+            (Picture){strip_create(ROWS), strip_create(scan->subbands * VERDICT_COUNT)};
     report->events = json_array();
 }
 
-static void add_spectrum(Report *report, const float *samples) {
+static void add_spectrum(Report *report, Strip *spectra, const float *samples) {
     float offset = array_mean(samples, FRAME);
     for (size_t i = 0; i < FRAME; i++)
         report->fft->samples[i] = (samples[i] - offset) * report->taper[i];
     real_fft_forward(report->fft);
-    double *column = strip_next(&report->spectra);
+    double *column = strip_next(spectra);
     for (size_t row = 0; row < ROWS; row++)
         column[row] += power_of(report->fft->bins[row]);
 }
 
-static void add_window(Output *output, const Scan *scan, const float *samples,
+static void add_window(Output *output, const Scan *scan, unsigned channel, const float *samples,
                        const Belief *beliefs) {
     Report *report = output->state;
+    size_t index = channel - scan->recording->first_channel;
+    if (index >= report->picture_count)
+        return;
+    Picture *picture = &report->pictures[index];
     size_t frames = scan->length / FRAME + 1;
     for (size_t frame = 0; frame < frames; frame++)
-        add_spectrum(report, samples + frame * (scan->length - FRAME) / (frames - 1));
-    double *column = strip_next(&report->verdicts);
+        add_spectrum(report, &picture->spectra,
+                     samples + frame * (scan->length - FRAME) / (frames - 1));
+    double *column = strip_next(&picture->verdicts);
     for (unsigned subband = 0; subband < scan->subbands; subband++)
         column[subband * VERDICT_COUNT + belief_verdict(&beliefs[subband])]++;
 }
 
-static void add_event(Output *output, const Scan *scan, const Event *event) {
+static void add_event(Output *output, const Scan *scan, unsigned channel, const Event *event) {
     Report *report = output->state;
-    if (scan->events < EVENT_LIMIT)
-        json_array_append_new(report->events, event_json(scan, event));
+    // Licit traffic must not crowd the jamming out.
+    size_t limit = verdict_is_illicit(event->verdict) ? 2 * EVENT_LIMIT : EVENT_LIMIT;
+    if (json_array_size(report->events) < limit)
+        json_array_append_new(report->events, event_json(scan, channel, event));
+}
+
+static json_t *pictures_json(Report *report) {
+    json_t *pictures = json_array();
+    for (size_t i = 0; i < report->picture_count; i++)
+        json_array_append_new(
+            pictures,
+            json_pack("{so so}", "spectra", strip_json(&report->pictures[i].spectra, encode_power),
+                      "verdicts", strip_json(&report->pictures[i].verdicts, encode_share)));
+    return pictures;
 }
 
 static void end(Output *output, const Scan *scan, const Error *failure) {
@@ -114,8 +138,8 @@ static void end(Output *output, const Scan *scan, const Error *failure) {
     json_t *block = scan_json(scan, failure);
     if (scan->windows)
         json_object_update_new(
-            block, json_pack("{so so so sI}", "spectra", strip_json(&report->spectra, encode_power),
-                             "verdicts", strip_json(&report->verdicts, encode_share), "events",
+            block, json_pack("{so sb sb so sI}", "pictures", pictures_json(report), "has_gaps",
+                             scan->has_gaps, "is_retuned", scan->is_retuned, "events",
                              report->events, "event_count", (json_int_t)scan->events));
     page_write_data(output->file, block);
     json_decref(block);

@@ -1,25 +1,22 @@
-// Takes one recording through the detector, a window at a time.
-#include "cli/detect/detect.h"
-#include "lib/core/memory.h"
-#include "lib/detection/history.h"
+// Takes one recording through the detector: each segment, each window, and each channel.
+#include "cli/detect/watch.h"
 
 #include <err.h>
-#include <math.h>
 #include <signal.h>
-#include <string.h>
 
 enum { DEFAULT_SUBBANDS = 5 };
 
-// A live jammer is reported while it lasts, not only when it stops.
-static const double LONGEST_LIVE_EVENT_S = 2;
+// After a longer gap the water may have changed, so what came before is no guide.
+static const double LONGEST_BRIDGED_GAP_S = 10;
 
 typedef struct {
     Scan scan;
-    struct {
-        Output *items;
-        size_t count;
-    } outputs;
-} Audience;
+    Outputs outputs;
+    Recording *recording;
+    Tuner *tuner; // NULL until a segment holds the band
+    Bench bench;
+    SLICE(Watch *) watches;
+} Scanner;
 
 static volatile sig_atomic_t interrupted;
 
@@ -35,119 +32,169 @@ static void catch_interrupt(void) {
     sigaction(SIGINT, &action, NULL);
 }
 
-double scan_time_s(const Scan *scan, int64_t window) {
-    return (double)window * scan->hop / scan->recording->rate_hz;
+// A band is in the recording's own frequencies, unless it lies under all of them: then it may be
+// offsets from the centre.
+static bool are_offsets(const Recording *recording, Span band) {
+    double reach_hz = recording->segment->centre_hz - recording_band(recording).low_hz;
+    EACH (segment, recording->segments)
+        if (band.high_hz > segment->centre_hz - reach_hz)
+            return false;
+    double centre_hz = recording->segment->centre_hz;
+    return recording_holds(recording, (Span){band.low_hz + centre_hz, band.high_hz + centre_hz});
 }
 
-Span scan_subband(const Scan *scan, unsigned subband) {
-    double width_hz = (scan->band.high_hz - scan->band.low_hz) / scan->subbands;
-    return (Span){scan->band.low_hz + subband * width_hz,
-                  scan->band.low_hz + (subband + 1) * width_hz};
+static Span choose_band(const Recording *recording, const ScanOptions *options, bool as_offsets) {
+    double shift_hz = as_offsets ? recording->segment->centre_hz : 0;
+    return options->has_band
+               ? (Span){options->band.low_hz + shift_hz, options->band.high_hz + shift_hz}
+               : recording_band(recording);
 }
 
-static void tell_event(void *context, const Event *event) {
-    Audience *audience = context;
-    EACH (output, audience->outputs)
-        if (output->event)
-            output->event(output, &audience->scan, event);
-    audience->scan.events++;
-}
-
-static void tell_window(Audience *audience, const float *samples, const Belief *beliefs) {
-    Scan *scan = &audience->scan;
-    EACH (output, audience->outputs) {
-        if (output->begin && scan->windows == 0)
-            output->begin(output, scan);
-        if (output->window)
-            output->window(output, scan, samples, beliefs);
+static bool equip(Scanner *scanner, Span band, Error *error) {
+    Scan *scan = &scanner->scan;
+    Recording *recording = scanner->recording;
+    scanner->tuner = tuner_create(recording, band.high_hz - band.low_hz, scan->length, error);
+    if (!scanner->tuner)
+        return false;
+    scan->hop = tuner_hop(scanner->tuner);
+    scanner->bench = bench_create(scan, scanner->outputs);
+    scanner->watches.count = scan->tallies.count = recording->chosen_count;
+    scan->tallies.items = NEW_ARRAY(Tally, recording->chosen_count);
+    scanner->watches.items = NEW_ARRAY(Watch *, recording->chosen_count);
+    for (unsigned i = 0; i < recording->chosen_count; i++) {
+        scan->tallies.items[i].channel = recording->first_channel + i;
+        scanner->watches.items[i] = watch_create(&scanner->bench, &scan->tallies.items[i]);
     }
-    for (unsigned subband = 0; subband < scan->subbands; subband++)
-        scan->counts[belief_verdict(&beliefs[subband])]++;
-    scan->windows++;
+    return true;
 }
 
-static bool classify(Audience *audience, Tuner *tuner, const Model *model, Error *error) {
-    const Scan *scan = &audience->scan;
-    bool live = scan->recording->is_live, readable = true;
-    int64_t longest = live ? (int64_t)ceil(LONGEST_LIVE_EVENT_S / scan_time_s(scan, 1)) : INT64_MAX;
-    EventTracker *tracker = event_tracker_create(scan->subbands, longest, tell_event, audience);
-    Detector *detector = detector_create(model, scan->subbands);
-    History *history = history_create(scan->subbands);
-    Belief *beliefs = NEW_ARRAY(Belief, scan->subbands);
-    float *window, *kept = NEW_ARRAY(float, scan->length);
-    uint32_t *indices = NEW_ARRAY(uint32_t, scan->length);
-    Random random = random_from_number(scan->options->seed, "kept samples", 0);
+// Called once the segment is known to hold a window.
+static void enter_segment(Scanner *scanner, Span band) {
+    Scan *scan = &scanner->scan;
+    const Segment *segment = scanner->recording->segment;
+    double gap_s = segment->start_s - scan_time_s(scan, scan->windows);
+    bool is_first = scan->windows == 0, is_retuned = !is_first && band.low_hz != scan->band.low_hz;
+    scan->has_gaps |= gap_s > scan_window_s(scan);
+    scan->is_retuned |= is_retuned;
+    scan->segment = *segment;
+    scan->segment_window = scan->windows;
+    scan->band = band;
+    if (is_first || is_retuned || gap_s > LONGEST_BRIDGED_GAP_S)
+        EACH (watch, scanner->watches)
+            watch_start_afresh(*watch);
+    if (!is_first)
+        return;
+    scan->first_band = band;
+    EACH (output, scanner->outputs)
+        if (output->begin)
+            output->begin(output, scan);
+}
 
-    while (!(live && interrupted) && (readable = tuner_next(tuner, &window, error)) && window) {
-        memcpy(kept, window, scan->length * sizeof *kept);
-        detector_weigh(detector,
-                       sampling_keep(kept, scan->length, scan->options->keep, &random, indices),
-                       beliefs);
-        // A sniffer's saved windows lie a slot apart.
-        if (!scan->options->each_window && !scan->recording->subbands)
-            history_revise(history, beliefs);
-        tell_window(audience, window, beliefs);
-        event_tracker_add(tracker, beliefs);
-        if (live)
+static bool scan_segment(Scanner *scanner, Span band, Error *error) {
+    Scan *scan = &scanner->scan;
+    Recording *recording = scanner->recording;
+    int64_t windows_before = scan->windows;
+    bool readable = true, found = false;
+    tuner_start(scanner->tuner, band.low_hz);
+    while (!(recording->is_live && interrupted) &&
+           (readable = tuner_next(scanner->tuner, &found, error)) && found) {
+        if (scan->windows == windows_before)
+            enter_segment(scanner, band);
+        for (unsigned i = 0; i < scanner->watches.count; i++)
+            watch_window(scanner->watches.items[i], tuner_window(scanner->tuner, i));
+        scan->windows++;
+        if (recording->is_live)
             fflush(stdout);
     }
-    event_tracker_finish(tracker);
-    detector_destroy(detector);
-    history_destroy(history);
-    free(beliefs);
-    free(kept);
-    free(indices);
+    EACH (watch, scanner->watches)
+        watch_break(*watch);
+    if (scan->windows == windows_before && recording->segments.count > 1 &&
+        recording->frames_read > recording->segment->first_frame)
+        recording->warnings |= WARNING_BRIEF_SEGMENTS;
     return readable;
 }
 
-// A band is in the recording's own frequencies; failing that, it may be offsets from its centre.
-static Span choose_band(const Recording *recording, const ScanOptions *options) {
-    Span whole = recording_band(recording), band = options->band;
-    if (!options->has_band)
-        return whole;
-    Span shifted = {band.low_hz + recording->centre_hz, band.high_hz + recording->centre_hz};
-    bool apart = band.high_hz <= whole.low_hz;
-    return apart && shifted.low_hz >= whole.low_hz && shifted.high_hz <= whole.high_hz ? shifted
-                                                                                       : band;
+static bool check_examined(const Scanner *scanner, Span first_whole, Error *error) {
+    const Scan *scan = &scanner->scan;
+    const Recording *recording = scanner->recording;
+    if (scan->windows)
+        return true;
+    if (!scanner->tuner)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "the band %.12g:%.12g is not within the recording, which %s from %.12g Hz "
+                    "to its Nyquist frequency of %.12g Hz",
+                    scan->options->band.low_hz, scan->options->band.high_hz,
+                    recording->segments.count > 1 ? "at first reaches" : "reaches",
+                    first_whole.low_hz, first_whole.high_hz);
+    if (recording->segments.count > 1)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "no capture of the band is as long as a window: %.4g s", scan_window_s(scan));
+    return FAIL(error, STATUS_BAD_INPUT, "it is shorter than one window: %.4g s of %.4g s",
+                recording->frames_read / recording->rate_hz, scan_window_s(scan));
 }
 
-static bool read_through(Audience *audience, Recording *recording, const Model *model,
-                         Error *error) {
-    Scan *scan = &audience->scan;
+static bool read_through(Scanner *scanner, Error *error) {
+    Scan *scan = &scanner->scan;
+    Recording *recording = scanner->recording;
     unsigned own_subbands = recording->subbands ? recording->subbands : DEFAULT_SUBBANDS;
-    scan->recording = recording;
-    scan->band = choose_band(recording, scan->options);
     scan->subbands = scan->options->subbands ? scan->options->subbands : own_subbands;
     scan->length = detector_window_length(scan->subbands);
-    Tuner *tuner = tuner_create(recording, scan->band, scan->length, error);
-    if (!tuner)
-        return false;
-    scan->hop = tuner_hop(tuner);
     if (recording->is_live)
         catch_interrupt();
-    bool readable = classify(audience, tuner, model, error);
-    tuner_destroy(tuner);
+    Span first_whole = recording_band(recording);
+    bool as_offsets = are_offsets(recording, scan->options->band), is_tuned_away = false;
+    do {
+        Span band = choose_band(recording, scan->options, as_offsets);
+        if (!recording_holds(recording, band))
+            is_tuned_away = true;
+        else if (!(scanner->tuner || equip(scanner, band, error)) ||
+                 !scan_segment(scanner, band, error))
+            return false;
+    } while (recording_next_segment(recording));
+    if (is_tuned_away && scan->windows)
+        recording->warnings |= WARNING_TUNED_AWAY;
     if (recording->is_live && interrupted)
-        recording->warning = "it was interrupted before its end";
-    if (readable && scan->windows == 0)
-        return FAIL(error, STATUS_BAD_INPUT, "it is shorter than one window: %.4g s of %.4g s",
-                    recording->frames_read / recording->rate_hz, scan_time_s(scan, 1));
-    return readable;
+        recording->warnings |= WARNING_INTERRUPTED;
+    return check_examined(scanner, first_whole, error);
 }
 
-bool scan_recording(const char *path, const ScanOptions *options, const Model *model,
-                    Output *outputs, size_t output_count, Error *error) {
-    Audience audience = {{.path = path, .options = options}, {outputs, output_count}};
-    Recording *recording = recording_open(path, &options->recording, error);
-    bool done = recording && read_through(&audience, recording, model, error);
-    EACH (output, audience.outputs)
+static void scanner_release(Scanner *scanner) {
+    EACH (watch, scanner->watches)
+        watch_destroy(*watch);
+    free(scanner->watches.items);
+    free(scanner->scan.tallies.items);
+    bench_destroy(&scanner->bench);
+    tuner_destroy(scanner->tuner);
+    recording_close(scanner->recording);
+}
+
+bool scan_recording(const char *path, size_t index, const ScanOptions *options, Outputs outputs,
+                    bool *has_next, Error *error) {
+    Recording *recording = recording_open(path, index, &options->recording, has_next, error);
+    if (*has_next && options->must_be_alone) {
+        error_set(error, STATUS_BAD_INPUT, "--annotate describes one recording, and it holds more");
+        recording_close(recording);
+        recording = NULL;
+        *has_next = false;
+    }
+    char *name = recording && recording->member && (index || *has_next)
+                     ? text_format("%s:%s", path, recording->member)
+                     : text_format("%s", path);
+    Scanner scanner = {{name, options, recording}, outputs, recording};
+    bool done = recording && read_through(&scanner, error);
+    if (done && options->is_learning)
+        normal_end_lesson(options->normal, scanner.scan.windows * scan_window_s(&scanner.scan));
+    EACH (output, outputs)
         if (output->end)
-            output->end(output, &audience.scan, done ? NULL : error);
+            output->end(output, &scanner.scan, done ? NULL : error);
     fflush(stdout); // before any message, so that the two stay in order
-    if (recording && recording->warning)
-        warnx("%s: warning: %s", path, recording->warning);
+    char *warnings = recording ? recording_warnings(recording) : NULL;
+    if (warnings)
+        warnx("%s: warning: %s", name, warnings);
     if (!done)
-        error_prefix(error, "%s", path);
-    recording_close(recording);
+        error_prefix(error, "%s", name);
+    scanner_release(&scanner);
+    free(warnings);
+    free(name);
     return done;
 }

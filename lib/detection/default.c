@@ -193,9 +193,26 @@ static void describe_surroundings(const Analyser *analyser, unsigned subband, fl
     features->median_floor = log_ratio(array_quantile(margins, count, 0.5), level);
 }
 
+static float decibels(float power) {
+    return (float)(10 / M_LN10) * logf(power + 1e-20f);
+}
+
+static void measure_rest(const Analyser *analyser, Measures *sound) {
+    const float *powers = analyser->own_powers + LINE_REACH;
+    float rest = 0;
+    for (long cell = 0; cell < SOUND_CELLS; cell++) {
+        long first = cell * analyser->bin_count / SOUND_CELLS;
+        float sum =
+            array_sum(powers + first, (cell + 1) * analyser->bin_count / SOUND_CELLS - first);
+        sound->cells_db[cell] = decibels(sum);
+        rest += sum;
+    }
+    sound->rest_db = decibels(rest);
+}
+
 // Gives the sub-band's level.
 static float describe_subband(Analyser *analyser, unsigned subband, Features *features,
-                              Lines *clear) {
+                              Measures *sound) {
     long first = first_bin(analyser, subband), count = analyser->bin_count;
     take_subband(analyser, first);
     Complex *bins = analyser->own_bins + LINE_REACH;
@@ -206,15 +223,21 @@ static float describe_subband(Analyser *analyser, unsigned subband, Features *fe
     lines[1] = line_cancel(analyser->fitter, bins, powers, line_find_strongest(powers, count));
 
     float level = describe_shape(analyser, powers, features);
+    *sound = (Measures){.is_measured = true, .level_db = decibels(total)};
+    measure_rest(analyser, sound);
     for (int i = 0; i < LINE_LIMIT; i++) {
         features->lines[i] = describe_line(analyser, lines[i], first, level, total);
-        if (lines[i].power > CLEAR_OVER_LEVEL * level && lines[i].power > CLEAR_SHARE * total)
-            clear->bins[clear->count++] = lines[i].bin;
+        if (lines[i].power > CLEAR_OVER_LEVEL * level && lines[i].power > CLEAR_SHARE * total) {
+            sound->lines.levels_db[sound->lines.count] = decibels(lines[i].power);
+            sound->lines.bins[sound->lines.count++] = lines[i].bin;
+        }
     }
     features->line_asymmetry = log_ratio(fabsf(lines[0].bin + lines[1].bin - count) + 10, count);
     describe_surroundings(analyser, subband, level, features);
 
     Texture texture = texture_measure(analyser->meter, analyser->spectrum + first, bins);
+    sound->kurtosis = texture.kurtosis;
+    sound->concentration = texture.concentration;
     memcpy(features->texture, &texture, sizeof texture);
     for (size_t i = 0; i < COUNT(features->texture); i++)
         features->texture[i] = log_ratio(features->texture[i], 1);
@@ -232,7 +255,7 @@ static void describe(void *state, Kept kept, float *rows, Note *notes) {
 
     for (unsigned subband = 0; subband < analyser->subbands; subband++) {
         Features features = {.share_kept = log_ratio(kept.count, analyser->length)};
-        float level = describe_subband(analyser, subband, &features, &notes[subband].lines);
+        float level = describe_subband(analyser, subband, &features, &notes[subband].sound);
         features.band_power = log_ratio(band_power, level);
         memcpy(rows + subband * (sizeof features / sizeof *rows), &features, sizeof features);
 

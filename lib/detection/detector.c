@@ -41,7 +41,7 @@ void detector_weigh(Detector *detector, Kept kept, Belief *beliefs) {
     for (unsigned subband = 0; subband < extractor->subbands; subband++) {
         const float *row = detector->probabilities + subband * pipeline->class_count;
         const Note *note = &extractor->notes[subband];
-        beliefs[subband] = (Belief){.of[VERDICT__EMPTY] = !note->occupied, .lines = note->lines};
+        beliefs[subband] = (Belief){.of[VERDICT__EMPTY] = !note->occupied, .sound = note->sound};
         for (unsigned i = 0; i < pipeline->class_count && note->occupied; i++)
             beliefs[subband].of[pipeline->classes[i]] = row[i];
     }
@@ -63,11 +63,14 @@ float belief_in_jammer(const Belief *belief) {
     return sum;
 }
 
-Verdict belief_verdict(const Belief *belief) {
-    bool jammed = belief_in_jammer(belief) > 0.5f;
+Verdict belief_likeliest(const Belief *belief, bool jammed) {
     Verdict best = jammed ? VERDICT__JAMMED : VERDICT__EMPTY;
     for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
         if (verdict_is_illicit(verdict) == jammed && belief->of[verdict] > belief->of[best])
             best = verdict;
     return best;
+}
+
+Verdict belief_verdict(const Belief *belief) {
+    return belief_likeliest(belief, belief_in_jammer(belief) > 0.5f);
 }

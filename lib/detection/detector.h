@@ -34,12 +34,24 @@ enum { LINE_LIMIT = 2 };
 typedef struct {
     unsigned count;
     float bins[LINE_LIMIT];
+    float levels_db[LINE_LIMIT];
 } Lines;
+
+// What is measured of a sub-band, to compare one window with another. Levels are on the scale of
+// the samples.
+enum { SOUND_CELLS = 8 };
+typedef struct {
+    Lines lines;
+    bool is_measured;              // not in silence, nor by the paper's pipeline
+    float level_db, rest_db;       // of all of it, and without its two main lines
+    float cells_db[SOUND_CELLS];   // of equal parts of that rest
+    float kurtosis, concentration; // as in texture.h
+} Measures;
 
 // How likely each verdict is.
 typedef struct {
     float of[VERDICT_COUNT];
-    Lines lines;
+    Measures sound;
 } Belief;
 
 // As detector_classify, but stops short of the decision, for callers that have other evidence.
@@ -47,6 +59,9 @@ void detector_weigh(Detector *detector, Kept kept, Belief *beliefs);
 
 // The probability of all the illicit verdicts together.
 float belief_in_jammer(const Belief *belief);
+
+// Of the illicit verdicts, or of the rest.
+Verdict belief_likeliest(const Belief *belief, bool jammed);
 
 // Decides first whether there is a jammer, and then on the likeliest verdict of that kind.
 Verdict belief_verdict(const Belief *belief);

@@ -4,51 +4,108 @@
 
 enum { BRIDGED_WINDOWS = 1 };
 
+// An event in the making.
+typedef struct {
+    int64_t first, end, reported;
+    int64_t counts[VERDICT_COUNT];
+    double confidences[VERDICT_COUNT]; // sums
+    bool is_open;
+} Draft;
+
+typedef struct {
+    Draft runs[VERDICT_COUNT], jamming;
+    int64_t earliest;  // for the next jamming, so that it overlaps neither the last nor a break
+    int64_t announced; // when the jamming under way was first known, or 0
+} Drafts;
+
 struct EventTracker {
     unsigned subbands;
-    int64_t longest, window;
+    int64_t longest;
     EventHandler *handler;
     void *context;
-    Event *open; // one for each sub-band and verdict; unused while none agrees
+    Drafts *drafts; // of each sub-band
 };
 
 EventTracker *event_tracker_create(unsigned subbands, int64_t longest, EventHandler *handler,
                                    void *context) {
     EventTracker *tracker = NEW(EventTracker);
-    *tracker = (EventTracker){subbands, longest, 0,
-                              handler,  context, NEW_ARRAY(Event, subbands * VERDICT_COUNT)};
+    *tracker = (EventTracker){subbands, longest, handler, context, NEW_ARRAY(Drafts, subbands)};
     return tracker;
 }
 
-static void hand_over(EventTracker *tracker, bool all) {
-    for (size_t i = 0; i < tracker->subbands * VERDICT_COUNT; i++) {
-        Event *event = &tracker->open[i];
-        bool over = tracker->window - event->end > BRIDGED_WINDOWS ||
-                    event->end - event->first >= tracker->longest;
-        if (event->agreeing && (all || over)) {
-            tracker->handler(tracker->context, event);
-            event->agreeing = 0;
-        }
-    }
-}
-
-void event_tracker_finish(EventTracker *tracker) {
-    hand_over(tracker, true);
-    free(tracker->open);
+void event_tracker_destroy(EventTracker *tracker) {
+    if (tracker)
+        free(tracker->drafts);
     free(tracker);
 }
 
-void event_tracker_add(EventTracker *tracker, const Belief *beliefs) {
-    for (unsigned subband = 0; subband < tracker->subbands; subband++) {
-        Verdict verdict = belief_verdict(&beliefs[subband]);
-        if (verdict == VERDICT__EMPTY || verdict == VERDICT__OTHER)
-            continue;
-        Event *event = &tracker->open[subband * VERDICT_COUNT + verdict];
-        if (!event->agreeing)
-            *event = (Event){subband, verdict, tracker->window};
-        event->end = tracker->window + 1;
-        event->confidence += (beliefs[subband].of[verdict] - event->confidence) / ++event->agreeing;
+static void hand_over(EventTracker *tracker, unsigned subband, Draft *draft) {
+    if (!draft->is_open)
+        return;
+    Verdict commonest = 0;
+    for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        commonest =
+            draft->counts[verdict] > draft->counts[commonest] ? (Verdict)verdict : commonest;
+    tracker->handler(tracker->context,
+                     &(Event){subband, commonest, draft->first, draft->end, draft->reported,
+                              draft->confidences[commonest] / draft->counts[commonest]});
+    *draft = (Draft){0};
+}
+
+static void extend(Draft *draft, int64_t first, int64_t window, const Belief *belief,
+                   Verdict verdict) {
+    if (!draft->is_open)
+        *draft = (Draft){.first = first, .reported = window + 1, .is_open = true};
+    draft->end = window + 1;
+    draft->counts[verdict]++;
+    draft->confidences[verdict] += belief->of[verdict];
+}
+
+static bool is_full(const EventTracker *tracker, const Draft *draft, int64_t window) {
+    return tracker->longest && window + 1 - draft->first >= tracker->longest;
+}
+
+static void follow_runs(EventTracker *tracker, int64_t window, unsigned subband,
+                        const Belief *belief, bool with_jamming) {
+    Draft *runs = tracker->drafts[subband].runs;
+    Verdict verdict = belief_verdict(belief);
+    if (verdict != VERDICT__EMPTY && verdict != VERDICT__OTHER &&
+        (with_jamming || !verdict_is_illicit(verdict)))
+        extend(&runs[verdict], window, window, belief, verdict);
+    for (Draft *run = runs; run < runs + VERDICT_COUNT; run++)
+        if (window + 1 - run->end > BRIDGED_WINDOWS || is_full(tracker, run, window))
+            hand_over(tracker, subband, run);
+}
+
+void event_tracker_add(EventTracker *tracker, int64_t window, unsigned subband,
+                       const Belief *belief) {
+    follow_runs(tracker, window, subband, belief, true);
+}
+
+void event_tracker_add_judged(EventTracker *tracker, int64_t window, unsigned subband,
+                              const Belief *belief, Jamming jamming) {
+    follow_runs(tracker, window, subband, belief, false);
+    Drafts *drafts = &tracker->drafts[subband];
+    if (jamming.is_heard && !drafts->announced)
+        drafts->announced = window + 1;
+    if (jamming.is_heard) {
+        int64_t first = jamming.first > drafts->earliest ? jamming.first : drafts->earliest;
+        extend(&drafts->jamming, first, window, belief, belief_likeliest(belief, true));
+        drafts->jamming.reported = drafts->announced;
+        drafts->earliest = window + 1;
     }
-    tracker->window++;
-    hand_over(tracker, false);
+    if (!jamming.is_under_way)
+        drafts->announced = 0;
+    if (!jamming.is_under_way || is_full(tracker, &drafts->jamming, window))
+        hand_over(tracker, subband, &drafts->jamming);
+}
+
+void event_tracker_break(EventTracker *tracker, int64_t window) {
+    for (unsigned subband = 0; subband < tracker->subbands; subband++) {
+        Drafts *drafts = &tracker->drafts[subband];
+        for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
+            hand_over(tracker, subband, &drafts->runs[verdict]);
+        hand_over(tracker, subband, &drafts->jamming);
+        *drafts = (Drafts){.earliest = window};
+    }
 }

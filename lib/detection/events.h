@@ -1,26 +1,39 @@
-// Joins the windows in which a sub-band has the same verdict into events. One window that differs
-// does not end an event. Empty sub-bands and other sound make none.
+// Joins a sub-band's windows into events. Empty sub-bands and other sound make none.
 #pragma once
 
 #include "lib/detection/detector.h"
 
+// Times are counts of windows.
 typedef struct {
     unsigned subband;
     Verdict verdict;
-    int64_t first, end; // windows; `end` is not part of it
-    int64_t agreeing;   // those of them that had this verdict
-    double confidence;  // their mean
+    int64_t first, end; // `end` is not part of it
+    int64_t reported;   // the end of the window in which it was first known
+    double confidence;  // the mean, over the windows that had this verdict
 } Event;
 
 typedef void EventHandler(void *context, const Event *event);
 
+// What has been decided about a sub-band, as of one window.
+typedef struct {
+    bool is_under_way, is_heard; // it is under way between a jammer's bursts too
+    int64_t first;
+} Jamming;
+
 typedef struct EventTracker EventTracker;
 
-// An event is handed over when it ends, or in parts of `longest` windows.
+// An event is handed over when it ends, or unless `longest` is 0, in parts: each as soon as it is
+// known to have begun that many windows ago.
 EventTracker *event_tracker_create(unsigned subbands, int64_t longest, EventHandler *handler,
                                    void *context);
-// Hands over the events that are still open.
-void event_tracker_finish(EventTracker *tracker);
+void event_tracker_destroy(EventTracker *tracker);
 
-// Takes the next window's belief about each sub-band.
-void event_tracker_add(EventTracker *tracker, const Belief *beliefs);
+// Each run of one verdict is an event. One window that differs does not end it.
+void event_tracker_add(EventTracker *tracker, int64_t window, unsigned subband,
+                       const Belief *belief);
+// The same for licit signals, but jamming is an event only as judged, with its commonest verdict.
+void event_tracker_add_judged(EventTracker *tracker, int64_t window, unsigned subband,
+                              const Belief *belief, Jamming jamming);
+
+// Hands over the events that are open. No later one reaches back before `window`.
+void event_tracker_break(EventTracker *tracker, int64_t window);

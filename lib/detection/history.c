@@ -69,7 +69,7 @@ void history_revise(History *history, Belief *beliefs) {
         Belief *belief = &beliefs[subband], *last = &history->last[subband];
         bool before = verdict_is_illicit(belief_verdict(last));
         // A line that has moved must be a new jammer's, and has to overcome those odds once more.
-        if (lines_moved(&last->lines, &belief->lines))
+        if (lines_moved(&last->sound.lines, &belief->sound.lines))
             reweigh(belief, before ? to_start : to_start * to_start);
         else
             reweigh(belief, before ? to_go_on : to_start);

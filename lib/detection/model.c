@@ -18,7 +18,7 @@ static const Pipeline *const pipelines[] = {&default_pipeline, &paper_pipeline};
 
 Model *model_create(const Pipeline *pipeline, Network *network, json_t *training) {
     Model *model = NEW(Model);
-    *model = (Model){pipeline, network, training};
+    *model = (Model){pipeline, network, training, pipeline == &default_pipeline};
     return model;
 }
 
@@ -107,6 +107,7 @@ static Model *read_model(const json_t *root, Error *error) {
         return NULL;
     Model *model = model_create(pipeline, network_create(widths, json_array_size(layers)),
                                 json_incref(json_object_get(root, "training")));
+    model->heeds_levels = json_is_true(json_object_get(root, "heeds_levels"));
     if (read_weights(root, model->network, error))
         return model;
     model_destroy(model);
@@ -176,6 +177,8 @@ char *model_format(const Model *model) {
         abort();
     fprintf(file, "{\n\"format\": \"" FORMAT "\",\n\"version\": %d,\n\"pipeline\": \"%s\",\n",
             VERSION, model->pipeline->name);
+    if (model->heeds_levels)
+        fputs("\"heeds_levels\": true,\n", file);
     fputs("\"training\": ", file);
     json_dumpf(model->training ? model->training : json_null(), file,
                JSON_ENCODE_ANY | JSON_REAL_PRECISION(4));

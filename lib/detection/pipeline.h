@@ -7,7 +7,7 @@
 // What a pipeline notes about a sub-band, besides its features.
 typedef struct {
     bool occupied; // if not, it is empty whatever the net makes of it
-    Lines lines;
+    Measures sound;
 } Note;
 
 typedef struct {

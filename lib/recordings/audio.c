@@ -1,40 +1,33 @@
-#include "lib/core/memory.h"
 #include "lib/recordings/formats.h"
+#include "lib/recordings/overrun.h"
+#include "lib/recordings/stream.h"
 
-#include <sndfile.h>
-#include <string.h>
-
-enum { BLOCK_SAMPLES = 4 * RECORDING_CHANNEL_LIMIT };
+// More than this after the last frame is unlikely to be a tag.
+enum { TRAILER_LIMIT = 1 << 16 };
 
 typedef struct {
     FILE *file;
     SNDFILE *sound;
-    SNDFILE *header; // of a live WAV stream, whose samples `sound` reads
-    float block[BLOCK_SAMPLES];
+    Overrun *overrun; // NULL for compressed sound
 } Audio;
 
-static size_t audio_read(Recording *recording, Complex *samples, size_t count) {
+static size_t audio_read(Recording *recording, float *numbers, size_t frames) {
     Audio *audio = recording->decoder.state;
-    size_t done = 0, channels = recording->channel_count, room = BLOCK_SAMPLES / channels;
-    while (done < count) {
-        sf_count_t frames =
-            sf_readf_float(audio->sound, audio->block, count - done < room ? count - done : room);
-        if (sf_error(audio->sound))
-            recording->warning = WARNING_TRUNCATED;
-        if (frames <= 0)
-            break;
-        for (sf_count_t frame = 0; frame < frames; frame++)
-            samples[done++] = audio->block[frame * channels + recording->channel];
-    }
-    return done;
+    SNDFILE *sound = audio->overrun ? overrun_sound(audio->overrun) : audio->sound;
+    sf_count_t done = frames ? sf_readf_float(sound, numbers, frames) : 0;
+    if (sf_error(sound))
+        recording->warnings |= WARNING_TRUNCATED;
+    else if ((size_t)done < frames && !audio->overrun &&
+             stream_bytes_left(audio->file) > TRAILER_LIMIT)
+        recording->warnings |= WARNING_UNREAD_END;
+    return done > 0 ? done : 0;
 }
 
 static void audio_close(void *state) {
     Audio *audio = state;
+    overrun_destroy(audio->overrun);
     if (audio->sound)
         sf_close(audio->sound);
-    if (audio->header)
-        sf_close(audio->header);
     fclose(audio->file);
     free(audio);
 }
@@ -55,25 +48,15 @@ static bool is_shorter_than_its_header(SNDFILE *sound) {
     return false;
 }
 
-// A live WAV header can only guess at the length, and libsndfile would stop there: at 2 GB.
-static void ignore_length(Audio *audio, SF_INFO info) {
-    int container = info.format & SF_FORMAT_TYPEMASK, encoding = info.format & SF_FORMAT_SUBMASK;
-    if ((container != SF_FORMAT_WAV && container != SF_FORMAT_WAVEX) ||
-        encoding > SF_FORMAT_DOUBLE || (info.format & SF_FORMAT_ENDMASK) == SF_ENDIAN_BIG)
-        return;
-    info.format = SF_FORMAT_RAW | SF_ENDIAN_LITTLE | encoding;
-    SNDFILE *endless = sf_open_fd(fileno(audio->file), SFM_READ, &info, SF_FALSE);
-    if (endless) {
-        audio->header = audio->sound;
-        audio->sound = endless;
-    }
-}
-
 bool audio_open(Recording *recording, FILE *file, Error *error) {
-    Audio *audio = NEW(Audio);
     SF_INFO info = {0};
-    audio->file = file;
-    audio->sound = sf_open_fd(fileno(file), SFM_READ, &info, SF_FALSE);
+    SNDFILE *sound = sf_open_fd(fileno(file), SFM_READ, &info, SF_FALSE);
+    if (sound && (info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_MPEG && !recording->is_live) {
+        sf_close(sound);
+        return mp3_open(recording, file, error);
+    }
+    Audio *audio = NEW(Audio);
+    *audio = (Audio){file, sound};
     recording->decoder = (Decoder){audio_read, audio_close, audio};
     if (!audio->sound) {
         const char *reason = sf_strerror(NULL);
@@ -85,12 +68,11 @@ bool audio_open(Recording *recording, FILE *file, Error *error) {
         return FAIL(error, STATUS_BAD_INPUT, "it has over %d channels", RECORDING_CHANNEL_LIMIT);
     recording->rate_hz = info.samplerate;
     recording->channel_count = info.channels;
-    if (recording->is_live) {
-        ignore_length(audio, info);
+    audio->overrun = overrun_create(file, sound, info, &recording->warnings);
+    if (recording->is_live) // its header can only guess
         return true;
-    }
     recording->frames_expected = info.frames < SF_COUNT_MAX ? info.frames : 0;
     if (is_shorter_than_its_header(audio->sound))
-        recording->warning = WARNING_TRUNCATED;
+        recording->warnings |= WARNING_TRUNCATED;
     return true;
 }

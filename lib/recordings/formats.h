@@ -1,4 +1,5 @@
-// The formats behind recording.h. Each fills in the recording's description and its decoder.
+// The formats behind recording.h. Each fills in the recording's description and its decoder, and
+// takes over any file that it is given, even on failure.
 #pragma once
 
 #include "lib/recordings/recording.h"
@@ -7,13 +8,16 @@
 
 enum { RECORDING_CHANNEL_LIMIT = 1024 };
 
-#define WARNING_TRUNCATED "it is truncated or damaged, and was read as far as it goes"
-
-// Whatever libsndfile reads. The recording takes over the file, even on failure.
+// Whatever libsndfile reads.
 bool audio_open(Recording *recording, FILE *file, Error *error);
 
-// Interleaved samples of a SigMF datatype, as above. Reads `frames_expected`, unless that is 0.
+// An MP3 file, to its last frame.
+bool mp3_open(Recording *recording, FILE *file, Error *error);
+
+// Interleaved samples of a SigMF datatype. Reads `frames_expected`, unless that is 0.
 bool raw_open(Recording *recording, FILE *file, const char *datatype, Error *error);
+// Has it pass over some bytes that come before this frame. Frames must be given in order.
+void raw_skip_header(Recording *recording, int64_t frame, int64_t bytes);
 // The bytes in one sample; 0 if this is no datatype.
 size_t raw_sample_size(const char *datatype);
 
@@ -21,5 +25,6 @@ size_t raw_sample_size(const char *datatype);
 char *sigmf_stem(const char *path);
 bool sigmf_open(Recording *recording, const char *stem, Error *error);
 
-// Opens a file that is to be read as a stream; a folder is bad input.
-FILE *stream_open(const char *path, Error *error);
+bool sigmf_is_archive(const char *path);
+bool sigmf_open_archived(Recording *recording, const char *path, size_t index, bool *has_next,
+                         Error *error);

@@ -1,5 +1,5 @@
-#include "lib/core/memory.h"
 #include "lib/recordings/formats.h"
+#include "lib/recordings/stream.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,8 +13,14 @@ typedef struct {
 } Datatype;
 
 typedef struct {
+    int64_t frame, bytes;
+} Header;
+
+typedef struct {
     FILE *file;
     Datatype type;
+    LIST(Header) headers;
+    size_t headers_passed;
     uint8_t block[BLOCK_BYTES];
 } Raw;
 
@@ -65,28 +71,47 @@ static float decode(Datatype type, const uint8_t *bytes) {
     return (int64_t)(type.kind == 'i' ? bits ^ half : bits) - half;
 }
 
-static size_t raw_read(Recording *recording, Complex *samples, size_t count) {
+// Skips those that come before this frame, and gives the frames from it to the next one.
+static int64_t pass_headers(Raw *raw, int64_t frame) {
+    for (; raw->headers_passed < raw->headers.count; raw->headers_passed++) {
+        const Header *header = &raw->headers.items[raw->headers_passed];
+        if (header->frame > frame)
+            return header->frame - frame;
+        stream_skip(raw->file, header->bytes);
+    }
+    return INT64_MAX;
+}
+
+static size_t raw_read(Recording *recording, float *numbers, size_t frames) {
     Raw *raw = recording->decoder.state;
-    size_t size = sample_size(raw->type), frame = size * recording->channel_count, done = 0;
+    size_t size = raw->type.size, done = 0;
+    size_t frame_numbers = recording->channel_count * (recording->is_complex ? 2 : 1);
+    size_t frame_bytes = size * frame_numbers, room = BLOCK_BYTES / frame_bytes;
     if (recording->frames_expected)
-        count = fmin(count, recording->frames_expected - recording->frames_read);
-    while (done < count && !feof(raw->file) && !ferror(raw->file)) {
-        size_t room = BLOCK_BYTES / frame, frames = count - done < room ? count - done : room;
-        size_t bytes = fread(raw->block, 1, frames * frame, raw->file);
-        if (bytes % frame || ferror(raw->file))
-            recording->warning = WARNING_TRUNCATED;
-        for (size_t i = 0; i < bytes / frame; i++) {
-            const uint8_t *sample = raw->block + i * frame + recording->channel * size;
-            float imaginary = raw->type.is_complex ? decode(raw->type, sample + size / 2) : 0;
-            samples[done++] = __builtin_complex(decode(raw->type, sample), imaginary);
-        }
+        frames = fmin(frames, recording->frames_expected - recording->frames_read);
+    while (done < frames && !feof(raw->file) && !ferror(raw->file)) {
+        size_t wanted =
+            fmin(fmin(frames - done, room), pass_headers(raw, recording->frames_read + done));
+        size_t bytes = fread(raw->block, 1, wanted * frame_bytes, raw->file);
+        if (bytes % frame_bytes || ferror(raw->file))
+            recording->warnings |= WARNING_TRUNCATED;
+        for (size_t i = 0; i < bytes / size; i++)
+            numbers[done * frame_numbers + i] = decode(raw->type, raw->block + i * size);
+        done += bytes / frame_bytes;
     }
     return done;
+}
+
+void raw_skip_header(Recording *recording, int64_t frame, int64_t bytes) {
+    Raw *raw = recording->decoder.state;
+    if (bytes)
+        *APPEND(raw->headers) = (Header){frame, bytes};
 }
 
 static void raw_close(void *state) {
     Raw *raw = state;
     fclose(raw->file);
+    free(raw->headers.items);
     free(raw);
 }
 

@@ -7,14 +7,15 @@
 
 #include <string.h>
 
-enum { HOP_LIMIT = 1 << 21 };
+enum { HOP_LIMIT = 1 << 21, ALL_HOPS_LIMIT = 1 << 25 };
 
 struct Tuner {
     Recording *recording;
     size_t length, hop;
-    size_t margin;     // frames held on either side of the window; 0 if it needs no tuning
-    Complex *held;     // the margin before the window, the window, and what follows
-    size_t first, end; // of the frames in `held` that came from the recording
+    size_t margin; // frames held on either side of the window; 0 if it needs no tuning
+    Complex *held; // for each channel: the margin before the window, the window, and what follows
+    size_t first, end; // of the frames held, those that came from the recording
+    bool has_window;
     long first_bin;
     float *taper;
     Fft *block;
@@ -22,36 +23,38 @@ struct Tuner {
 };
 
 Span recording_band(const Recording *recording) {
-    double nyquist_hz = recording->rate_hz / 2;
-    return (Span){recording->centre_hz - (recording->is_complex ? nyquist_hz : 0),
-                  recording->centre_hz + nyquist_hz};
+    double nyquist_hz = recording->rate_hz / 2, centre_hz = recording->segment->centre_hz;
+    return (Span){centre_hz - (recording->is_complex ? nyquist_hz : 0), centre_hz + nyquist_hz};
 }
 
-static bool check_band(const Recording *recording, Span band, double hop, Error *error) {
+bool recording_holds(const Recording *recording, Span band) {
     Span whole = recording_band(recording);
     double slack_hz = 1e-9 * recording->rate_hz;
-    if (band.low_hz < whole.low_hz - slack_hz || band.high_hz > whole.high_hz + slack_hz)
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "the band %.12g:%.12g is not within the recording, which reaches from %.12g Hz "
-                    "to its Nyquist frequency of %.12g Hz",
-                    band.low_hz, band.high_hz, whole.low_hz, whole.high_hz);
-    return (hop >= 2 && hop <= HOP_LIMIT) ||
-           FAIL(error, STATUS_BAD_INPUT,
-                "the band is too narrow: a window would take over %d of the recording's samples",
-                HOP_LIMIT);
+    return band.low_hz >= whole.low_hz - slack_hz && band.high_hz <= whole.high_hz + slack_hz;
 }
 
-Tuner *tuner_create(Recording *recording, Span band, size_t length, Error *error) {
-    double hop = round(length * recording->rate_hz / (2 * (band.high_hz - band.low_hz)));
-    if (!check_band(recording, band, hop, error))
+static bool check_hop(const Recording *recording, double hop, Error *error) {
+    if (!(hop >= 2 && hop <= HOP_LIMIT))
+        return FAIL(
+            error, STATUS_BAD_INPUT,
+            "the band is too narrow: a window would take over %d of the recording's samples",
+            HOP_LIMIT);
+    return hop * recording->chosen_count <= ALL_HOPS_LIMIT ||
+           FAIL(error, STATUS_BAD_INPUT,
+                "a window of all %u channels would take over %d samples; choose one with --channel",
+                recording->chosen_count, ALL_HOPS_LIMIT);
+}
+
+Tuner *tuner_create(Recording *recording, double width_hz, size_t length, Error *error) {
+    double hop = round(length * recording->rate_hz / (2 * width_hz));
+    if (!check_hop(recording, hop, error))
         return NULL;
     Tuner *tuner = NEW(Tuner);
     *tuner = (Tuner){.recording = recording, .length = length, .hop = (size_t)hop};
-    tuner->first_bin = lround((band.low_hz - recording->centre_hz) / recording->rate_hz * 2 * hop);
-    tuner->held = NEW_ARRAY(Complex, 2 * tuner->hop);
+    tuner->held = NEW_ARRAY(Complex, 2 * tuner->hop * recording->chosen_count);
     tuner->tuned = real_fft_create(2 * length);
     if (recording->is_complex || tuner->hop != length) {
-        tuner->first = tuner->end = tuner->margin = tuner->hop / 2;
+        tuner->margin = tuner->hop / 2;
         tuner->taper = taper_create(2 * tuner->hop, tuner->margin);
         tuner->block = fft_create(2 * tuner->hop, 1);
     }
@@ -72,18 +75,26 @@ size_t tuner_hop(const Tuner *tuner) {
     return tuner->hop;
 }
 
+void tuner_start(Tuner *tuner, double low_hz) {
+    const Recording *recording = tuner->recording;
+    tuner->first_bin =
+        lround((low_hz - recording->segment->centre_hz) / recording->rate_hz * 2 * tuner->hop);
+    tuner->first = tuner->end = tuner->margin;
+    tuner->has_window = false;
+}
+
 // Without its offset, so that the block meets the silence beyond the recording's ends smoothly.
-static void load_block(Tuner *tuner) {
+static void load_block(Tuner *tuner, const Complex *held) {
     double complex sum = 0;
     for (size_t i = tuner->first; i < tuner->end; i++)
-        sum += tuner->held[i] * (double)tuner->taper[i];
+        sum += held[i] * (double)tuner->taper[i];
     double weight = 0;
     for (size_t i = tuner->first; i < tuner->end; i++)
         weight += tuner->taper[i];
     Complex offset = sum / weight;
     memset(tuner->block->samples, 0, tuner->block->length * sizeof(Complex));
     for (size_t i = tuner->first; i < tuner->end; i++)
-        tuner->block->samples[i] = (tuner->held[i] - offset) * (tuner->taper[i] / tuner->hop);
+        tuner->block->samples[i] = (held[i] - offset) * (tuner->taper[i] / tuner->hop);
 }
 
 static bool is_constant(const Complex *samples, size_t count) {
@@ -93,13 +104,13 @@ static bool is_constant(const Complex *samples, size_t count) {
     return true;
 }
 
-static void tune(Tuner *tuner, float *window) {
+static void tune(Tuner *tuner, const Complex *held, float *window) {
     // The filter would ring into silence from the sound beside it.
-    if (is_constant(tuner->held + tuner->margin, tuner->hop)) {
+    if (is_constant(held + tuner->margin, tuner->hop)) {
         memset(window, 0, tuner->length * sizeof *window);
         return;
     }
-    load_block(tuner);
+    load_block(tuner, held);
     fft_forward(tuner->block);
     for (size_t bin = 0; bin < tuner->length; bin++)
         tuner->tuned->bins[bin] =
@@ -108,23 +119,33 @@ static void tune(Tuner *tuner, float *window) {
     real_fft_inverse(tuner->tuned);
 }
 
-bool tuner_next(Tuner *tuner, float **window, Error *error) {
-    *window = NULL;
+static Complex *held_of(const Tuner *tuner, unsigned channel) {
+    return tuner->held + 2 * tuner->hop * channel;
+}
+
+bool tuner_next(Tuner *tuner, bool *found, Error *error) {
+    if (tuner->has_window) {
+        tuner->first = 0;
+        tuner->end -= tuner->hop;
+        for (unsigned channel = 0; channel < tuner->recording->chosen_count; channel++)
+            memmove(held_of(tuner, channel), held_of(tuner, channel) + tuner->hop,
+                    tuner->end * sizeof *tuner->held);
+    }
     size_t count = (tuner->block ? 2 * tuner->hop : tuner->hop) - tuner->end;
-    if (!recording_read(tuner->recording, tuner->held + tuner->end, &count, error))
+    if (!recording_read(tuner->recording, tuner->held + tuner->end, 2 * tuner->hop, &count, error))
         return false;
     tuner->end += count;
-    if (tuner->end < tuner->margin + tuner->hop)
-        return true;
+    *found = tuner->has_window = tuner->end >= tuner->margin + tuner->hop;
+    return true;
+}
 
-    *window = tuner->tuned->samples + tuner->length / 2;
+const float *tuner_window(Tuner *tuner, unsigned channel) {
+    const Complex *held = held_of(tuner, channel);
+    float *window = tuner->tuned->samples + tuner->length / 2;
     if (tuner->block)
-        tune(tuner, *window);
+        tune(tuner, held, window);
     else
         for (size_t i = 0; i < tuner->length; i++)
-            (*window)[i] = crealf(tuner->held[i]);
-    tuner->first = 0;
-    tuner->end -= tuner->hop;
-    memmove(tuner->held, tuner->held + tuner->hop, tuner->end * sizeof *tuner->held);
-    return true;
+            window[i] = crealf(held[i]);
+    return window;
 }

@@ -9,16 +9,23 @@ typedef struct {
 
 typedef struct Tuner Tuner;
 
-// All that the recording can hold.
+// All that the segment being read can hold.
 Span recording_band(const Recording *recording);
+bool recording_holds(const Recording *recording, Span band);
 
-// Fails if the band is not in the recording, which must outlive the tuner. `length` is even.
-Tuner *tuner_create(Recording *recording, Span band, size_t length, Error *error);
+// For bands of this width, which the recording can hold. It must outlive the tuner. `length` is
+// even.
+Tuner *tuner_create(Recording *recording, double width_hz, size_t length, Error *error);
 void tuner_destroy(Tuner *tuner);
 
 // The recording's frames in one window.
 size_t tuner_hop(const Tuner *tuner);
 
-// Points `*window` at the next window, which the caller may change, or at NULL if no whole one is
-// left. The window lasts until the next call.
-bool tuner_next(Tuner *tuner, float **window, Error *error);
+// Begins a segment, which holds the band from this frequency up.
+void tuner_start(Tuner *tuner, double low_hz);
+
+// Moves to the segment's next window, and tells whether a whole one was left.
+bool tuner_next(Tuner *tuner, bool *found, Error *error);
+
+// That window in one of the chosen channels, counted from the first. It lasts until the next call.
+const float *tuner_window(Tuner *tuner, unsigned channel);

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from waveforms import LENGTH, RATE, write_wav
+from waveforms import LENGTH, RATE, write_sigmf, write_wav
 
 WINDOWS = 12
 CLASSES = ["empty", "empty", "empty", "jammer", "empty"] * WINDOWS
@@ -24,18 +24,6 @@ def tone_in_noise(frequency=16900, rate=RATE, length=WINDOWS * LENGTH):
     """Complex; its real part is the same scene."""
     noise = np.random.default_rng(1).normal(0, 0.05, (length, 2)) @ [1, 1j]
     return noise + 0.2 * np.exp(2j * np.pi * frequency * np.arange(length) / rate)
-
-
-def write_sigmf(stem, body, fields, **first_capture):
-    meta = {
-        "global": {"core:version": "1.2.0", "core:sample_rate": RATE} | fields,
-        "captures": [{"core:sample_start": 0} | {f"core:{k}": v for k, v in first_capture.items()}],
-        "annotations": [{"core:sample_start": 5000, "core:label": "the user's"}],
-    }
-    meta["global"] = {key: value for key, value in meta["global"].items() if value is not None}
-    Path(f"{stem}.sigmf-meta").write_text(json.dumps(meta))
-    Path(f"{stem}.sigmf-data").write_bytes(body)
-    return f"{stem}.sigmf-meta"
 
 
 def table(done):
@@ -70,7 +58,7 @@ def tone():
 
 def test_csv_has_a_row_for_each_window_and_subband(rows, tone):
     found = rows(tone)
-    assert ",".join(found[0]) == "file,start_s,subband,low_hz,high_hz,class,confidence"
+    assert ",".join(found[0]) == "file,start_s,subband,low_hz,high_hz,class,confidence,channel"
     assert list(found[8].values())[:6] == [tone, "0.085333", "3", "14400", "19200", "jammer"]
     assert column(found, "class") == CLASSES
 
@@ -109,12 +97,6 @@ def test_tunes_to_any_band_at_any_rate(rows, rate, subbands):
     write_wav("a.wav", tone_in_noise(10500, rate, rate).real, rate)
     found = rows("a.wav", "--band", f"10000:{10000 + 1000 * subbands}", "--subbands", subbands)
     assert column(found, "class") == (["jammer"] + ["empty"] * (subbands - 1)) * 2
-
-
-def test_chooses_a_channel(rows):
-    write_wav("two.wav", np.stack([np.zeros(WINDOWS * LENGTH), tone_in_noise().real], axis=1))
-    assert set(column(rows("two.wav"), "class")) == {"empty"}
-    assert column(rows("two.wav", "--channel", 1), "class") == CLASSES
 
 
 @pytest.mark.parametrize("model", ["default", "paper"])
@@ -203,6 +185,9 @@ def test_each_bad_file_is_named_with_its_cause_and_the_rest_are_done(seajam, ton
         ("--keep 0.05", "0.1 to 1"),
         ("--subbands 257", "1 to 256"),
         ("--channel 1", "no channel 1"),
+        ("--iq", "channels in pairs"),
+        ("--normal absent.wav --report new.html", "--normal: absent.wav: No such file"),
+        ("--normal tone.wav --each-window", "needs evidence between windows"),
         ("--model nonesuch", "not `default`, `paper` or a file"),
         ("--model tone.wav", "not a model"),
         ("--csv --json", "choose one"),
@@ -260,14 +245,15 @@ def test_file_names_stay_text(rows, tone):
 
 @pytest.mark.browser
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
-def test_the_report_draws(seajam, tone):
-    os.rename(tone, HOSTILE_NAME)
+def test_the_report_draws(seajam):
     page = Path("page.html").resolve()
+    write_wav(HOSTILE_NAME, np.stack([np.zeros(WINDOWS * LENGTH), tone_in_noise().real], axis=1))
     seajam("detect", HOSTILE_NAME, "--report", page)
     browser = ["chromium", "--headless", "--no-sandbox", "--user-data-dir=profile", "--dump-dom"]
     drawn = subprocess.run([*browser, page.as_uri()], capture_output=True, text=True, timeout=120)
     assert "&lt;img src=x&gt;.wav</h2>" in drawn.stdout
-    assert "<canvas" in drawn.stdout
+    assert drawn.stdout.count("<canvas") == 2
+    assert "Channel 1: jamming for 1.02 s" in drawn.stdout
     assert '<td class="">jammer</td>' in drawn.stdout
 
 

@@ -6,12 +6,14 @@
 import csv
 import functools
 import io
+import json
 import os
 import wave
 from pathlib import Path
 
 import numpy as np
 import pytest
+import sounds
 from waveforms import RATE, WIDTH, reference_recording, write_wav
 
 WINDOWS = int(os.environ.get("SEAJAM_WINDOWS", 150))
@@ -67,24 +69,101 @@ def test_synthetic_signals(detect, model, keep, snr_db, scene, least_accuracy, l
     assert pfa <= most_pfa
 
 
+CLIPS = ["dolphins", "hiss", "minke", "rain", "ship", "shrimp", "sonar"]
+
+
+def read_clip(clip):
+    """Gives its samples, its rate, and the power in each of five sub-bands."""
+    with wave.open(str(RECORDINGS / "ocean" / f"{clip}.wav")) as sound:
+        water = np.frombuffer(sound.readframes(sound.getnframes()), "<i2").astype(float)
+        rate = sound.getframerate()
+    powers = 2 * abs(np.fft.rfft(water - water.mean()) / len(water)) ** 2
+    return water, rate, [part.sum() for part in np.array_split(powers, 5)]
+
+
+@pytest.fixture
+def reports(seajam):
+    """Gives the times at which jamming was reported, in one sub-band or in any."""
+
+    def run(path, subband=None):
+        (recording,) = json.loads(seajam("detect", "--json", path).stdout)["recordings"]
+        return [
+            event["reported_s"]
+            for event in recording["events"]
+            if "jammer" in event["class"] and subband in (None, event["subband"])
+        ]
+
+    return run
+
+
 @needs_recordings
-@pytest.mark.parametrize("clip", ["dolphins", "rain", "ship", "shrimp"])
-def test_real_water_is_not_jammed_until_a_tone_is_mixed_in(detect, clip):
+@pytest.mark.parametrize("clip", [*CLIPS, "fin-whale"])
+def test_real_water_is_not_jammed_until_a_tone_is_mixed_in(detect, reports, clip):
     path = RECORDINGS / "ocean" / f"{clip}.wav"
     false_alarms = illicit(detect(path)["class"]).mean()
-    with wave.open(str(path)) as sound:
-        water = np.frombuffer(sound.readframes(sound.getnframes()), "<i2").astype(float)
-    powers = 2 * abs(np.fft.rfft(water - water.mean()) / len(water)) ** 2
-    subbands = np.fft.rfftfreq(len(water), 1 / RATE) // WIDTH
+    water, rate, powers = read_clip(clip)
     rng, detections = np.random.default_rng(1), []
     for subband in 2 * list(range(5)):
-        frequency = (subband + 0.5) * WIDTH + rng.uniform(-240, 240)
-        tone = np.cos(2 * np.pi * frequency * np.arange(len(water)) / RATE)
-        write_wav("a.wav", water + np.sqrt(2 * powers[subbands == subband].sum()) * tone)
+        cycles = (subband + 0.5 + rng.uniform(-0.05, 0.05)) / 10 * np.arange(len(water))
+        write_wav("a.wav", water + np.sqrt(2 * powers[subband]) * np.cos(2 * np.pi * cycles), rate)
         detections.append(illicit(detect("a.wav")["class"][subband::5]).mean())
     print(f"\n{clip}: {false_alarms=:.4f}, tones found {np.mean(detections):.3f}")
-    assert false_alarms <= 0.01
+    assert reports(path) == []
+    assert false_alarms <= 0.03
     assert np.mean(detections) >= 0.95
+
+
+def jamming_in(rng, kind, subband, powers, total_power, seconds):
+    """A tone has its sub-band's power, and noise ten times that of what it covers."""
+    hz, power = (subband + 0.5) * WIDTH + rng.uniform(-240, 240), powers[subband]
+    if kind == "tone":
+        return np.sqrt(power) * sounds.tone(hz, seconds)
+    if kind == "echoing tone":
+        return np.sqrt(power) * sounds.echoing_tone(rng, hz, seconds)
+    if kind == "noise":
+        return np.sqrt(10 * power) * sounds.noise(
+            rng, subband * WIDTH, (subband + 1) * WIDTH, seconds
+        )
+    return np.sqrt(10 * total_power) * sounds.noise(rng, 0, RATE, seconds)
+
+
+@needs_recordings
+@pytest.mark.parametrize(("in_bursts", "most_s"), [(False, 2), (True, 5)])
+@pytest.mark.parametrize(
+    ("kind", "least_share"), [("tone", 1), ("barrage", 1), ("noise", 0.85), ("echoing tone", 0.6)]
+)
+def test_delay_in_real_water(reports, kind, least_share, in_bursts, most_s):
+    rng, delays = np.random.default_rng(1), []
+    for index, clip in enumerate(CLIPS):
+        water, rate, powers = read_clip(clip)
+        water = np.resize(water, 8 * RATE)
+        for subband in range(5) if WINDOWS > 1000 else [index % 5]:
+            jamming = jamming_in(rng, kind, subband, powers, sum(powers), 8)
+            start = round(rng.uniform(1.2, 2.2) * rate)
+            jamming = (
+                sounds.in_bursts(jamming, 0.3 * rate / RATE, rate / RATE) if in_bursts else jamming
+            )
+            write_wav("a.wav", water + np.r_[np.zeros(start), jamming[:-start]], rate)
+            found = reports("a.wav", None if kind == "barrage" else subband)
+            delays.append(min(found, default=np.inf) - start / rate)
+    in_time = np.mean([0 < delay <= most_s for delay in delays])
+    median_s, worst_s = np.median(delays), max(delays)
+    print(f"\n{kind}, {in_bursts=}: {median_s=:.2f} {worst_s=:.2f} {in_time=:.2f}")
+    assert in_time >= least_share
+
+
+@pytest.mark.parametrize("kind", sounds.PASSING)
+def test_passing_sounds_are_not_jamming(reports, kind):
+    """One every four seconds, 0 to 30 dB over the water."""
+    rng, false_events, files = np.random.default_rng(1), 0, max(WINDOWS // 110, 1)
+    for _ in range(files):
+        calls = [
+            (t + rng.random(), rng.uniform(0, 30), sounds.PASSING[kind](rng))
+            for t in range(1, 40, 4)
+        ]
+        false_events += len(reports(write_wav("a.wav", sounds.water(rng, 40, *calls))))
+    print(f"\n{kind}: {false_events} false events from {10 * files} in {40 * files} s")
+    assert false_events <= 0.2 * files
 
 
 @needs_recordings

@@ -186,7 +186,8 @@ Test(model, survives_its_file_and_any_damage_to_it) {
 }
 
 static bool passes(History *history, float jammed, float line_bin) {
-    Belief belief = {{[VERDICT__EMPTY] = 1 - jammed, [VERDICT__JAMMED] = jammed}, {1, {line_bin}}};
+    Belief belief = {{[VERDICT__EMPTY] = 1 - jammed, [VERDICT__JAMMED] = jammed},
+                     {{1, {line_bin}}}};
     history_revise(history, &belief);
     return verdict_is_illicit(belief_verdict(&belief));
 }
@@ -220,11 +221,25 @@ static void note_event(void *context, const Event *event) {
 
 Test(events, bridge_one_window_and_split_when_too_long) {
     char text[200] = "";
+    const char marks[] = ".JJ.J..JJJJJJJJ";
     EventTracker *tracker = event_tracker_create(1, 6, note_event, text);
-    for (const char *mark = ".JJ.J..JJJJJJJJ"; *mark; mark++)
-        event_tracker_add(
-            tracker,
-            &(Belief){{[VERDICT__EMPTY] = *mark == '.', [VERDICT__JAMMED] = *mark == 'J'}});
-    event_tracker_finish(tracker);
+    for (int window = 0; marks[window]; window++)
+        event_tracker_add(tracker, window, 0,
+                          &(Belief){{[VERDICT__EMPTY] = marks[window] == '.',
+                                     [VERDICT__JAMMED] = marks[window] == 'J'}});
+    event_tracker_break(tracker, sizeof marks);
+    event_tracker_destroy(tracker);
     cr_expect_str_eq(text, "jammer 1-5;jammer 7-13;jammer 13-15;");
+}
+
+// It began in window 2. `-` is a pause between its bursts, and `.` is before or after it.
+Test(events, live_jamming_reaches_back_to_its_start_and_comes_in_parts_that_meet) {
+    char text[200] = "";
+    const char marks[] = ".....JJ-J---JJ-..";
+    EventTracker *tracker = event_tracker_create(1, 4, note_event, text);
+    for (int window = 0; marks[window]; window++)
+        event_tracker_add_judged(tracker, window, 0, &(Belief){{[VERDICT__JAMMED] = 1}},
+                                 (Jamming){marks[window] != '.', marks[window] == 'J', 2});
+    event_tracker_destroy(tracker);
+    cr_expect_str_eq(text, "jammer 2-6;jammer 6-9;jammer 9-13;jammer 13-14;");
 }

@@ -1,4 +1,4 @@
-// Draws each recording's block of JSON: a spectrogram under its verdicts, a key, and the events.
+// Draws each recording's block of JSON: each channel's spectrogram under its verdicts, and the events.
 "use strict";
 
 // From Okabe and Ito's palette for colour-blind readers: warm for jamming, cool for licit signals.
@@ -79,7 +79,8 @@ function ticks(low, high) {
 
 function drawAxes(pen, recording) {
   const [unit, hz] = recording.high_hz >= 1e6 ? ["MHz", 1e6] : ["kHz", 1e3];
-  const [low, high] = [recording.low_hz / hz, recording.high_hz / hz];
+  const origin = recording.is_retuned ? recording.low_hz : 0;
+  const [low, high] = [(recording.low_hz - origin) / hz, (recording.high_hz - origin) / hz];
   const label = (value) => Number(value.toPrecision(10));
   Object.assign(pen, { fillStyle: "#1c2430", font: "13px system-ui, sans-serif", textBaseline: "middle" });
   pen.strokeRect(0, 0, PLOT.width, PLOT.height);
@@ -95,9 +96,9 @@ function drawAxes(pen, recording) {
     pen.fillRect(x, PLOT.height, 1, 4);
     pen.fillText(label(value), x, PLOT.height + 15);
   }
-  pen.fillText("Time, s", PLOT.width / 2, PLOT.height + 36);
+  pen.fillText(recording.has_gaps ? "Time without the gaps, s" : "Time, s", PLOT.width / 2, PLOT.height + 36);
   pen.rotate(-Math.PI / 2);
-  pen.fillText(`Frequency, ${unit}`, -PLOT.height / 2, 10 - PLOT.left);
+  pen.fillText(`${recording.is_retuned ? "Above the band's lower edge" : "Frequency"}, ${unit}`, -PLOT.height / 2, 10 - PLOT.left);
 }
 
 function addPicture(section, recording) {
@@ -117,23 +118,30 @@ function addPicture(section, recording) {
     key.append(`${name} ${short((100 * count) / (recording.windows * recording.subbands))}%`);
     keys.append(" ");
   }
-  add(section, "p", `Darker is louder: ${rangeDb} dB from white to black.`, "quiet");
+  add(section, "p", `Darker is louder: ${rangeDb} dB from white to black. Colours are the windows' classes.`, "quiet");
+}
+
+function addChannel(section, recording, channel, picture) {
+  const examined = `the ${short(duration(recording))} s examined`;
+  const finding = channel.jammed_s ? `jamming for ${short(channel.jammed_s)} s of` : "no jamming in";
+  add(section, "p", `Channel ${channel.channel}: ${finding} ${examined}.`, channel.jammed_s ? "fault" : "");
+  if (picture) addPicture(section, { ...recording, ...channel, ...picture });
 }
 
 function addEvents(section, { events, event_count: count }) {
   if (!count) return;
   const details = Object.assign(add(section, "details"), { open: count <= 12 });
-  const listed = count > events.length ? `; the first ${events.length} are listed` : "";
+  const listed = count > events.length ? `; ${events.length} are listed` : "";
   add(details, "summary", `${count} event${count === 1 ? "" : "s"}${listed}`);
   const table = add(details, "table");
   const addRow = (tag, cells) => {
     const row = add(table, "tr");
     cells.forEach((cell) => add(row, tag, cell));
   };
-  addRow("th", ["From, s", "To, s", "Low, Hz", "High, Hz", "Class", "Confidence"]);
+  addRow("th", ["From, s", "To, s", "Low, Hz", "High, Hz", "Class", "Confidence", "Reported, s", "Channel"]);
   for (const e of events.sort((a, b) => a.start_s - b.start_s || a.subband - b.subband)) {
     const span = [e.start_s.toFixed(3), e.end_s.toFixed(3), e.low_hz.toFixed(0), e.high_hz.toFixed(0)];
-    addRow("td", [...span, e.class, e.confidence.toFixed(2)]);
+    addRow("td", [...span, e.class, e.confidence.toFixed(2), e.reported_s.toFixed(3), e.channel]);
   }
 }
 
@@ -147,6 +155,6 @@ for (const block of document.querySelectorAll('script[type="application/json"]')
   const { subbands, window_s, model, keep } = recording;
   const parts = `${subbands} sub-band${subbands === 1 ? "" : "s"}`;
   add(section, "p", `${parts}, windows of ${short(1e3 * window_s)} ms, model ${model}, K/N ${short(keep)}`, "quiet");
-  addPicture(section, recording);
+  recording.channels.forEach((channel, i) => addChannel(section, recording, channel, recording.pictures[i]));
   addEvents(section, recording);
 }
