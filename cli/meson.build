@@ -14,7 +14,7 @@ cli_sources = files(
   'reproduce/detector_trials.c', 'reproduce/study.c',
   'sweep/batch.c', 'sweep/design.c', 'sweep/fingerprint.c', 'sweep/grid.c', 'sweep/journal.c',
   'sweep/merge.c', 'sweep/table.c', 'sweep/variation.c',
-  'test/judge.c',
+  'test/referee.c',
 )
 
 runner_sources = files(

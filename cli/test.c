@@ -3,7 +3,7 @@
 #include "cli/command_line.h"
 #include "cli/commands.h"
 #include "cli/launch/launch.h"
-#include "cli/test/judge.h"
+#include "cli/test/referee.h"
 #include "lib/core/interrupt.h"
 
 #include <unistd.h>
@@ -79,15 +79,16 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
 }
 
 // `*folder` stays NULL if no results are to be kept. The caller frees it.
-static bool choose_folder(const Judge *judge, const Options *options, char **folder, Error *error) {
-    if (options->out && judge->runs == 1 && options->scenarios.count == 1) {
+static bool choose_folder(const Referee *referee, const Options *options, char **folder,
+                          Error *error) {
+    if (options->out && referee->runs == 1 && options->scenarios.count == 1) {
         *folder = text_format("%s", options->out);
-        return results_prepare_folder(*folder, judge->scenario, error);
+        return results_prepare_folder(*folder, referee->scenario, error);
     }
     bool by_default =
-        !options->no_out && (judge->scenario->programs.count || options->how.run.pcap);
+        !options->no_out && (referee->scenario->programs.count || options->how.run.pcap);
     const char *parent = options->out ?: options->out_under ?: by_default ? "runs" : NULL;
-    *folder = parent ? results_new_folder(parent, judge->scenario, error) : NULL;
+    *folder = parent ? results_new_folder(parent, referee->scenario, error) : NULL;
     return *folder || !parent;
 }
 
@@ -105,24 +106,25 @@ static Launch launch_for(const Options *options, int64_t run) {
     return how.channel_key && run ? (Launch){TRANSPORT_INLINE} : how;
 }
 
-static bool play(Judge *judge, Options *options, int64_t run, Error *error) {
+static bool play(Referee *referee, Options *options, int64_t run, Error *error) {
     Launch how = launch_for(options, run);
-    if (!launch_check(judge->scenario, &how, error))
+    if (!launch_check(referee->scenario, &how, error))
         return false;
     char *folder = NULL;
     json_t *summary = NULL;
-    bool done = (options->how.channel_key && run) || choose_folder(judge, options, &folder, error);
+    bool done =
+        (options->how.channel_key && run) || choose_folder(referee, options, &folder, error);
     how.run.folder = folder;
-    done = done && launch(judge->scenario, &how, &summary, error) &&
-           check_complete(judge->scenario, summary, error);
+    done = done && launch(referee->scenario, &how, &summary, error) &&
+           check_complete(referee->scenario, summary, error);
     if (summary && how.channel_key) {
         printout_summary(stdout, summary, NULL);
         puts("\nThe verdict:");
         options->served_junit = folder ? text_format("%s/junit.xml", folder) : NULL;
     }
-    judge_programs(judge, summary);
+    referee_programs(referee, summary);
     if (done)
-        judge_run(judge, summary, run);
+        referee_run(referee, summary, run);
     if (folder && summary)
         printf("  Results are in %s.\n", folder);
     else if (folder && !options->out)
@@ -145,18 +147,18 @@ static bool test_runs(const char *suite, Scenario *scenario, Options *options, T
     if (scenario->seed_drawn)
         printf("  Drew the seed %s\n", seed_text(first_seed).digits);
     fflush(stdout);
-    Judge judge = judge_create(suite, scenario, cases);
+    Referee referee = referee_create(suite, scenario, cases);
     if (options->how.channel_key && !can_run_inline(scenario))
-        judge.runs = 1;
+        referee.runs = 1;
     bool done = true;
-    for (int64_t i = 0; done && i < judge.runs; i++) {
-        int64_t run = options->how.channel_key ? (i + 1) % judge.runs : i;
+    for (int64_t i = 0; done && i < referee.runs; i++) {
+        int64_t run = options->how.channel_key ? (i + 1) % referee.runs : i;
         scenario_reseed(scenario, seed_plus(first_seed, run));
-        done = play(&judge, options, run, error);
+        done = play(&referee, options, run, error);
     }
     if (done)
-        judge_expectations(&judge);
-    judge_release(&judge);
+        referee_expectations(&referee);
+    referee_release(&referee);
     return done;
 }
 

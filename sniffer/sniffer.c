@@ -102,6 +102,26 @@ static void heed_hints(const Look *look, Verdicts *window) {
     }
 }
 
+// Only a rail gives many samples the very same size.
+static bool is_clipped(const float *samples, size_t count) {
+    float peak = 0;
+    size_t at_peak = 0;
+    for (size_t i = 0; i < count; i++) {
+        float size = fabsf(samples[i]);
+        at_peak = size > peak ? 1 : at_peak + (size == peak);
+        peak = size > peak ? size : peak;
+    }
+    return at_peak > 2 && at_peak > count / 100;
+}
+
+// Clipping puts a loud sound's products on every channel, where they would pass for jamming.
+static void give_no_verdict(Verdicts *window) {
+    for (size_t k = 0; k < window->n_channels; k++) {
+        window->channels[k] = VERDICT__OTHER;
+        window->confidences[k] = 0;
+    }
+}
+
 // The first window's verdicts stand, unless a later one finds a jammer.
 static void judge(Sniffer *sniffer, const Wake *wake) {
     const Look *look = sniffer->looks.items++;
@@ -109,6 +129,8 @@ static void judge(Sniffer *sniffer, const Wake *wake) {
     detector_classify(sniffer->detector, wake->samples, sniffer->sample.indices, wake->n_samples,
                       window->channels, window->confidences);
     heed_hints(look, window);
+    if (is_clipped(wake->samples, wake->n_samples))
+        give_no_verdict(window);
     EACH (k, look->channels) {
         if (verdict_is_illicit(window->channels[*k]) && !verdict_is_illicit(slot->channels[*k])) {
             slot->channels[*k] = window->channels[*k];

@@ -45,24 +45,17 @@ static PrimarySetup *brief_primary(const Emulator *emulator, Station *station, A
                    .until_slot = station->until_slot);
 }
 
-// A server's node carries replies to all of its clients' nodes, not only to the one that it sends
-// to.
-static bool gets_replies(const Scenario *scenario, const NodeSpec *node) {
-    return node->udp_in && scenario->actors.items[node->peer].node.udp_in;
-}
-
 static NodeSetup *brief_node(Emulator *emulator, Station *station, Arena *arena) {
     const Scenario *scenario = emulator->scenario;
     const NodeSpec *node = &station->spec.node;
     unsigned channels = scenario->band.channels;
-    NodeSetup *setup =
-        MESSAGE(arena, NodeSetup, node_setup__descriptor, .address = station->index,
-                .policy = (char *)station->spec.kind->name, .payload_bytes = node->payload_bytes,
-                .frame_key = {scenario->authenticate ? FRAME_KEY_BYTES : 0, emulator->frame_key},
-                .bit_rate = node->bit_rate, .modulation = node->modulation,
-                .udp_in = (char *)node->udp_in, .udp_out = (char *)node->udp_out,
-                .acknowledges = node->acknowledges || gets_replies(scenario, node),
-                .ack_offset_ns = node->ack_offset_ns, .tun = (char *)node->tun);
+    NodeSetup *setup = MESSAGE(
+        arena, NodeSetup, node_setup__descriptor, .address = station->index,
+        .policy = (char *)station->spec.kind->name, .payload_bytes = node->payload_bytes,
+        .frame_key = {scenario->authenticate ? FRAME_KEY_BYTES : 0, emulator->frame_key},
+        .bit_rate = node->bit_rate, .modulation = node->modulation, .udp_in = (char *)node->udp_in,
+        .udp_out = (char *)node->udp_out, .acknowledges = node->acknowledges,
+        .ack_offset_ns = node->ack_offset_ns, .tun = (char *)node->tun);
     if (node->peer == NO_PEER)
         return setup;
 

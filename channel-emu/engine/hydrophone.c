@@ -46,9 +46,9 @@ void hydrophone_sample(Emulator *emulator, Station *station) {
     hydrophone->asked = ASKED_NOTHING;
     if (!is_on(station))
         return;
-    for (unsigned k = 0; wants_levels && k < emulator->scenario->band.channels; k++)
-        soundscape_meter(emulator, station, k, hydrophone->time);
-    if (!wants_levels)
+    if (wants_levels)
+        soundscape_meter(emulator, station, hydrophone->time);
+    else
         take_window(emulator, station);
     wake_now(emulator, station);
 }

@@ -28,17 +28,22 @@ static double power_until_change(Sounds sounds, int64_t *time_ns) {
     return power;
 }
 
-void soundscape_meter(Emulator *emulator, Station *station, unsigned channel, Interval time) {
+// The front end's own noise, over the whole band.
+static double self_noise(const Station *station) {
+    return from_db(station->spec.sniffer.full_scale_db - station->spec.sniffer.dynamic_range_db);
+}
+
+static void meter_channel(Emulator *emulator, Station *station, Span span, Sounds sounds,
+                          Interval time) {
     const Band *band = &emulator->scenario->band;
-    Span span = channel_span(band, channel);
-    Sounds sounds = sounds_on(emulator, station, span, time);
     size_t most = earlier(1 + 2 * sounds.count, LEVEL_STEP_LIMIT / band->channels), count = 0;
     int64_t *times_ns = NEW_ARRAY(int64_t, most);
     float *levels_db = NEW_ARRAY(float, most);
-    double noise = geometry_noise(emulator->geometry, span), shown = 0;
+    double noise = geometry_noise(emulator->geometry, span) + self_noise(station) / band->channels;
+    double full_scale = from_db(station->spec.sniffer.full_scale_db), shown = 0;
     for (int64_t at_ns = time.start_ns; at_ns < time.end_ns && count < most;) {
         times_ns[count] = at_ns;
-        double power = noise + power_until_change(sounds, &at_ns);
+        double power = fmin(full_scale, noise + power_until_change(sounds, &at_ns));
         if (power > shown * level_step || power < shown / level_step) {
             shown = power;
             levels_db[count++] = (float)to_db(power);
@@ -47,6 +52,27 @@ void soundscape_meter(Emulator *emulator, Station *station, unsigned channel, In
     inbox_levels(station, times_ns, levels_db, count);
     free(times_ns);
     free(levels_db);
+}
+
+// A sound that overloads the front end does so on every channel.
+void soundscape_meter(Emulator *emulator, Station *station, Interval time) {
+    const Band *band = &emulator->scenario->band;
+    double full_scale = from_db(station->spec.sniffer.full_scale_db);
+    LIST(Sound) heard = {0};
+    Sounds sounds = sounds_on(emulator, station, band_span(band), time);
+    EACH (sound, sounds)
+        if (sound->power >= full_scale)
+            *APPEND(heard) = *sound;
+    size_t overloads = heard.count;
+    for (unsigned k = 0; k < band->channels; k++) {
+        heard.count = overloads;
+        sounds = sounds_on(emulator, station, channel_span(band, k), time);
+        EACH (sound, sounds)
+            *APPEND(heard) = *sound;
+        meter_channel(emulator, station, channel_span(band, k), (Sounds){heard.items, heard.count},
+                      time);
+    }
+    free(heard.items);
 }
 
 static bool is_jamming(const Sound *sound) {
@@ -123,15 +149,16 @@ static void add_sound(Emulator *emulator, const Station *sniffer, const Sound *s
     synthesiser_add(emulator->synthesiser, &emission, &random);
 }
 
-static void add_noise(Emulator *emulator, Random *random) {
+static void add_noise(Emulator *emulator, Station *station) {
     Span band = band_span(&emulator->scenario->band);
     double noise[CHANNEL_LIMIT * NOISE_STEPS_A_CHANNEL];
     unsigned steps = emulator->scenario->band.channels * NOISE_STEPS_A_CHANNEL;
     double step_hz = span_width(band) / steps;
     for (unsigned i = 0; i < steps; i++)
-        noise[i] = step_hz * sea_noise_density(geometry_sea(emulator->geometry),
+        noise[i] = self_noise(station) / steps +
+                   step_hz * sea_noise_density(geometry_sea(emulator->geometry),
                                                band.low_hz + (i + 0.5) * step_hz);
-    synthesiser_add_noise(emulator->synthesiser, noise, steps, random);
+    synthesiser_add_noise(emulator->synthesiser, noise, steps, &station->random);
 }
 
 void soundscape_render(Emulator *emulator, Station *station, Interval window, float *samples) {
@@ -142,6 +169,9 @@ void soundscape_render(Emulator *emulator, Station *station, Interval window, fl
     Sounds sounds = sounds_on(emulator, station, band_span(band), window);
     EACH (sound, sounds)
         add_sound(emulator, station, sound, window, seed);
-    add_noise(emulator, &station->random);
+    add_noise(emulator, station);
     synthesiser_finish(emulator->synthesiser, samples);
+    float rail = (float)sqrt(2 * from_db(station->spec.sniffer.full_scale_db));
+    for (size_t i = 0, length = window_length(band->channels); i < length; i++)
+        samples[i] = samples[i] > rail ? rail : samples[i] < -rail ? -rail : samples[i];
 }

@@ -258,8 +258,8 @@ void hydrophone_score(Emulator *emulator, Station *station);
 void hydrophone_report(Emulator *emulator, Station *station);
 
 // soundscape.c: the sound at a sniffer.
-// Puts a channel's levels in the inbox.
-void soundscape_meter(Emulator *emulator, Station *station, unsigned channel, Interval time);
+// Puts each channel's levels in the inbox.
+void soundscape_meter(Emulator *emulator, Station *station, Interval time);
 void soundscape_render(Emulator *emulator, Station *station, Interval window, float *samples);
 // It also notes the bursts that the window holds.
 Verdict soundscape_truth(Emulator *emulator, Station *station, unsigned channel, Interval window);

@@ -8,6 +8,7 @@ typedef struct Sender {
     bool payload_arrived;
     int64_t unacked_slot; // of the frame that has arrived and awaits its Ack, or -1
     bool unacked_on_primary;
+    int unacked_addressee;
     int64_t acks, message_start_slot;
 } Sender;
 
@@ -56,6 +57,7 @@ static void add_payload(Scoreboard *board, const Flight *flight) {
     if (flight->addressee != NOBODY) {
         sender->unacked_slot = flight->slot;
         sender->unacked_on_primary = flight->on_primary;
+        sender->unacked_addressee = flight->addressee;
         score(board, flight->slot, source, ACKS_LOST_BY_FATE + FATE_LATE, 1); // until one is sent
     }
     if (sender->payload_arrived)
@@ -88,15 +90,14 @@ static void add_frame(Scoreboard *board, const Flight *flight) {
         add_payload(board, flight);
 }
 
-// A true Ack comes from the peer, for a frame that did arrive.
+// A true Ack comes from the addressee, for a frame that did arrive.
 static void add_ack(Scoreboard *board, const Flight *ack) {
     if (ack->addressee == NOBODY || ack->reception.fate == FATE_UNFINISHED)
         return;
     unsigned node = ack->addressee;
     Sender *sender = &board->senders[node];
     int64_t slot = sender->unacked_slot;
-    if (board->scenario->actors.items[node].node.peer != (int)ack->transmission.source ||
-        slot != ack->header.slot)
+    if (sender->unacked_addressee != (int)ack->transmission.source || slot != ack->header.slot)
         return;
     sender->unacked_slot = -1;
     score(board, slot, node, ACKS_LOST_BY_FATE + FATE_LATE, -1);

@@ -42,7 +42,7 @@ enum { PACKETS_A_MESSAGE = 10 };
 
 // Only a node that always has a frame for its peer can fall short of the best fixed channel.
 static inline bool has_regret(const NodeSpec *node) {
-    return node->peer >= 0 && !node->udp_in;
+    return node->peer >= 0 && !node->udp_in && !node->tun;
 }
 
 typedef struct {

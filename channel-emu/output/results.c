@@ -91,6 +91,8 @@ bool results_prepare_folder(const char *folder, const Scenario *scenario, Error 
         clear = output_is_clear(folder, (const char *[]){row_file_name(scenario, i, &arena), NULL},
                                 error);
     arena_release(&arena);
+    for (const NamedFile *file = scenario->files; file; file = file->next)
+        clear = clear && output_is_clear(folder, (const char *[]){file->copy, NULL}, error);
     EACH (actor, scenario->actors)
         clear = clear && (!saves_windows(actor) || is_clear_for_windows(folder, actor, error));
     return clear && output_prepare_folder(folder, error);
@@ -144,10 +146,7 @@ static bool open_files(Results *results, bool pcap, Error *error) {
         if (!results->captures[i])
             return false;
     }
-    char *resolved = tree_format(scenario->resolved);
-    bool written = file_write(path_of(results, "scenario.yaml"), resolved, strlen(resolved), error);
-    free(resolved);
-    return written && create_ballast(results, error);
+    return scenario_save(scenario, results->folder, error) && create_ballast(results, error);
 }
 
 Results *results_open(const char *folder, const Scenario *scenario, bool pcap, Error *error) {

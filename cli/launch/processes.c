@@ -52,7 +52,7 @@ bool launch_processes(const Scenario *scenario, const Launch *how, json_t **summ
     const char *keys = how->keys ?: arena_format(&arena, "%s/keys", folder.path);
     Words channel = channel_command(how, folder.path, keys, &arena);
     bool done = (how->keys ? provision_check_keys : provision_write_keys)(scenario, keys, error) &&
-                provision_write_scenario(scenario, folder.path, error) &&
+                scenario_save(scenario, folder.path, error) &&
                 supervisor_run(scenario,
                                &(Orders){channel.items, actor_command, runner_command,
                                          .context = (void *)scenario, .key_folder = keys},

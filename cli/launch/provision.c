@@ -6,15 +6,6 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-bool provision_write_scenario(const Scenario *scenario, const char *folder, Error *error) {
-    char *path = text_format("%s/scenario.yaml", folder);
-    char *resolved = tree_format(scenario->resolved);
-    bool written = file_write(path, resolved, strlen(resolved), error);
-    free(resolved);
-    free(path);
-    return written;
-}
-
 bool provision_write_keys(const Scenario *scenario, const char *folder, Error *error) {
     if (mkdir(folder, 0700) != 0)
         return FAIL(error, STATUS_BAD_INPUT, "cannot make %s: %s", folder, strerror(errno));

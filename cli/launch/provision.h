@@ -11,9 +11,6 @@ static inline bool joins_by_hand(const Scenario *scenario, const ActorSpec *acto
     return actor->external && !program_playing(scenario->programs, actor->name);
 }
 
-// The resolved scenario, as FOLDER/scenario.yaml.
-bool provision_write_scenario(const Scenario *scenario, const char *folder, Error *error);
-
 // Makes the folder, for this user alone, and a new key in it for the emulator, each actor and each
 // program.
 bool provision_write_keys(const Scenario *scenario, const char *folder, Error *error);

@@ -100,15 +100,21 @@ static const char *within(const Topology *topology, const char *name, Arena *are
     return *name == '/' ? name : arena_format(arena, "%s/%s", topology->folder, name);
 }
 
+static bool is_free(const Topology *topology, const char *name, Arena *arena, Error *error) {
+    const char *path = within(topology, name, arena);
+    return lstat(path, &(struct stat){0}) != 0 ||
+           FAIL(error, STATUS_BAD_INPUT, "%s exists; name another folder", path);
+}
+
 static bool check_room(const Topology *topology, Arena *arena, Error *error) {
-    const char *names[] = {"compose.yaml", "scenario.yaml", "keys",
-                           "image",        "models",        topology->results};
-    for (size_t i = 0; i < COUNT(names); i++) {
-        const char *path = within(topology, names[i], arena);
-        if (lstat(path, &(struct stat){0}) == 0)
-            return FAIL(error, STATUS_BAD_INPUT, "%s exists; name another folder", path);
-    }
-    return *topology->folder || FAIL(error, STATUS_BAD_INPUT, "the folder has an empty name");
+    const char *names[] = {"compose.yaml", "scenario.yaml", "keys", "image", topology->results};
+    bool has_room = true;
+    for (size_t i = 0; i < COUNT(names); i++)
+        has_room = has_room && is_free(topology, names[i], arena, error);
+    for (const NamedFile *file = topology->scenario->files; file; file = file->next)
+        has_room = has_room && is_free(topology, file->copy, arena, error);
+    return has_room &&
+           (*topology->folder || FAIL(error, STATUS_BAD_INPUT, "the folder has an empty name"));
 }
 
 static bool hand_over(const Topology *topology, const char *path, Error *error) {
@@ -153,17 +159,12 @@ static bool write_keys(const Topology *topology, Arena *arena, Error *error) {
     return written;
 }
 
-static bool write_models(const Topology *topology, Arena *arena, Error *error) {
-    EACH (actor, topology->scenario->actors) {
-        if (!has_model_file(actor))
-            continue;
-        const ProtobufCBinaryData *model = &actor->sniffer.model_file;
-        const char *path = arena_format(arena, "%s/models/%s.json", topology->folder, actor->name);
-        if (!folder_create(within(topology, "models", arena), error) ||
-            !file_write(path, model->data, model->len, error) || !hand_over(topology, path, error))
-            return false;
-    }
-    return true;
+static bool write_scenario(const Topology *topology, Arena *arena, Error *error) {
+    bool written = scenario_save(topology->scenario, topology->folder, error) &&
+                   hand_over(topology, within(topology, "scenario.yaml", arena), error);
+    for (const NamedFile *file = topology->scenario->files; file; file = file->next)
+        written = written && hand_over(topology, within(topology, file->copy, arena), error);
+    return written;
 }
 
 static bool write_compose_file(const Topology *topology, const char *path, Error *error) {
@@ -183,9 +184,7 @@ bool topology_write(Topology *topology, Error *error) {
                    (!keys || provision_check_keys(scenario, keys, error)) &&
                    check_room(topology, &arena, error) && folder_create(folder, error) &&
                    folder_create(results, error) && hand_over(topology, results, error) &&
-                   provision_write_scenario(scenario, folder, error) &&
-                   hand_over(topology, within(topology, "scenario.yaml", &arena), error) &&
-                   write_keys(topology, &arena, error) && write_models(topology, &arena, error) &&
+                   write_scenario(topology, &arena, error) && write_keys(topology, &arena, error) &&
                    image_write(within(topology, "image", &arena), topology->image, error) &&
                    write_compose_file(topology, within(topology, "compose.yaml", &arena), error);
     arena_release(&arena);

@@ -1,5 +1,5 @@
 // A scenario as a folder for docker-compose: compose.yaml, the image's files, the resolved
-// scenario, the keys and any model files.
+// scenario, the keys and the files that it names.
 #pragma once
 
 #include "cli/launch/image.h"
@@ -34,7 +34,3 @@ char *topology_endpoint(const Topology *topology);
 
 // The text of compose.yaml.
 void topology_print(FILE *file, const Topology *topology);
-
-static inline bool has_model_file(const ActorSpec *actor) {
-    return actor->role == ROLE__SNIFFER && actor->sniffer.model_file.len;
-}

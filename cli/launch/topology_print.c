@@ -71,19 +71,6 @@ static const char *print_network(FILE *file, const Topology *topology, bool shar
     return arena_format(arena, "tcp://%s:" PORT, shares ? "127.0.0.1" : topology->channel);
 }
 
-// Each is mounted where the scenario says it is, so that the saved scenario reruns on the host.
-static void print_models(FILE *file, const Scenario *scenario, Arena *arena) {
-    json_t *mounted = json_object();
-    EACH (actor, scenario->actors) {
-        if (!has_model_file(actor) || json_object_get(mounted, actor->sniffer.model))
-            continue;
-        json_object_set_new(mounted, actor->sniffer.model, json_true());
-        print_mount(file, arena_format(arena, "./models/%s.json", actor->name),
-                    actor->sniffer.model, true);
-    }
-    json_decref(mounted);
-}
-
 // A launcher judges the run itself.
 static Words channel_command(const Topology *topology, Arena *arena) {
     const char *launched[] = {"seajam-channel", "scenario.yaml", "--key=/key", "--launched"};
@@ -106,7 +93,9 @@ static void print_channel(FILE *file, const Topology *topology, Arena *arena) {
 
     print_mount(file, "./scenario.yaml", "/scenario.yaml", true);
     print_mount(file, topology->results, "/results", false);
-    print_models(file, topology->scenario, arena);
+    for (const NamedFile *named = topology->scenario->files; named; named = named->next)
+        print_mount(file, arena_format(arena, "./%s", named->copy),
+                    arena_format(arena, "/%s", named->copy), true);
     fputs("    build: image\n", file);
     if (topology->project)
         fputs("    stdin_open: true\n", file);

@@ -152,6 +152,8 @@ static const Field jammer_fields[] = {
 
 static const Field sniffer_fields[] = {
     {"keep", read_number, AT(sniffer.keep), "1", UNIT_SHARE, 0.1, 1},
+    {"full_scale", read_number, AT(sniffer.full_scale_db), "165 dB", UNIT_DB, 0, 300},
+    {"dynamic_range", read_number, AT(sniffer.dynamic_range_db), "96 dB", UNIT_DB, 6, 300},
     {"model", read_text, AT(sniffer.model), "default"},
     {"reports_to", read_names, AT(sniffer.reports_to)},
     {"save", read_flag, AT(sniffer.save), .why_unused = as_for_captures},

@@ -5,14 +5,6 @@
 
 #include <libgen.h>
 #include <limits.h>
-#include <unistd.h>
-
-typedef struct NamedFile {
-    Tree *name;
-    const char *path, *copy; // the latter is a name for use beside a saved scenario
-    size_t limit;
-    struct NamedFile *next;
-} NamedFile;
 
 char *absolute_path(Reader *reader, const Tree *value) {
     Arena *memory = reader->memory;
@@ -24,12 +16,17 @@ char *absolute_path(Reader *reader, const Tree *value) {
     return arena_format(memory, "%s", realpath(path, absolute) ? absolute : path);
 }
 
+static bool check_name(Reader *reader, Tree *name) {
+    if (name->kind != TREE_TEXT)
+        return BLAME(name, reader->error, "needs a file's name");
+    json_t *as_text = json_string(name->text = absolute_path(reader, name));
+    json_decref(as_text);
+    return as_text || BLAME(name, reader->error, "its folder's name is not UTF-8");
+}
+
 char *read_named_file(Reader *reader, Tree *name, size_t limit, size_t *size) {
-    if (name->kind != TREE_TEXT) {
-        tree_blame(name, reader->error, "needs a file's name");
+    if (!check_name(reader, name))
         return NULL;
-    }
-    name->text = absolute_path(reader, name);
     Error cause;
     char *text = file_read(name->text, limit, size, &cause);
     if (!text) {
@@ -43,17 +40,6 @@ char *read_named_file(Reader *reader, Tree *name, size_t limit, size_t *size) {
                         scenario->files};
     scenario->files = file;
     return text;
-}
-
-bool scenario_files_fit(const Scenario *scenario, const char *folder, Error *error) {
-    bool fit = true;
-    for (const NamedFile *file = scenario->files; fit && file; file = file->next) {
-        char *path = text_format("%s/%s", folder, file->copy);
-        fit = access(path, F_OK) != 0 ||
-              FAIL(error, STATUS_BAD_INPUT, "%s exists already; choose another folder", path);
-        free(path);
-    }
-    return fit;
 }
 
 // It frees the bytes.

@@ -78,19 +78,14 @@ static bool load_model(Reader *reader, SnifferSpec *sniffer, Tree *value) {
         sniffer->model = value->text = name;
         loaded = catalogue->check_model(name, NULL, 0, &cause);
     } else {
-        sniffer->model = value->text = absolute_path(reader, value);
-        json_t *as_text = json_string(sniffer->model);
-        json_decref(as_text);
-        if (!as_text)
-            return BLAME(value, reader->error,
-                         "its folder's name is not UTF-8, so no saved scenario could hold it");
         size_t size;
-        char *text = file_read(sniffer->model, catalogue->model_limit_bytes, &size, &cause);
-        if (text) {
-            loaded = catalogue->check_model(sniffer->model, text, size, &cause);
-            sniffer->model_file = (ProtobufCBinaryData){size, arena_allocate(memory, size)};
-            memcpy(sniffer->model_file.data, text, size);
-        }
+        char *text = read_named_file(reader, value, catalogue->model_limit_bytes, &size);
+        if (!text)
+            return false;
+        sniffer->model = value->text;
+        loaded = catalogue->check_model(sniffer->model, text, size, &cause);
+        sniffer->model_file = (ProtobufCBinaryData){size, arena_allocate(memory, size)};
+        memcpy(sniffer->model_file.data, text, size);
         free(text);
     }
     return loaded || BLAME(value, reader->error, "%s", cause.text);

@@ -68,8 +68,9 @@ typedef struct {
 
 typedef struct {
     double keep;
-    const char *model;              // a shipped name, or an absolute path
-    ProtobufCBinaryData model_file; // what is at that path
+    double full_scale_db, dynamic_range_db; // the level of the loudest tone that it does not clip
+    const char *model;                      // a shipped name, or an absolute path
+    ProtobufCBinaryData model_file;         // what is at that path
     Names reports_to;
     bool save;
 } SnifferSpec;
@@ -149,6 +150,14 @@ static inline bool expectation_holds(const Expectation *expectation, double valu
     return !(value < expectation->min) && !(value > expectation->max);
 }
 
+// A file that the scenario names.
+typedef struct NamedFile {
+    Tree *name;
+    const char *path, *copy; // the latter is a name for use beside a saved scenario
+    size_t limit;
+    struct NamedFile *next;
+} NamedFile;
+
 typedef struct Scenario {
     const Catalogue *catalogue;
     const char *origin, *title;
@@ -172,7 +181,7 @@ typedef struct Scenario {
     LIST(Expectation) expectations;
 
     int64_t needed_guard_ns; // with less, sensing is stale
-    struct NamedFile *files; // a chain
+    NamedFile *files;        // a chain
     Warnings warnings;       // for the caller to print; some may be there twice
     Tree *resolved;          // the file, with its settings and defaults filled in
     Arena memory;
@@ -222,5 +231,3 @@ Path scenario_path(const Scenario *scenario, Tracer *tracer, const Sea *sea, Pla
 
 // Writes FOLDER/scenario.yaml, with a copy beside it of each file that it names.
 bool scenario_save(const Scenario *scenario, const char *folder, Error *error);
-// Fails, as bad input, if one of those copies would replace a file.
-bool scenario_files_fit(const Scenario *scenario, const char *folder, Error *error);

@@ -26,7 +26,8 @@ static void need_traffic(Survey *survey, int64_t least_ns, int64_t ns) {
 static void add_inflow(Inflow *inflow, const ActorSpec *sender, Delays delays, int64_t back_ns,
                        double snr) {
     const NodeSpec *node = &sender->node;
-    int64_t shortest_ns = node->udp_in ? frame_airtime_ns(0, node->bit_rate) : airtime_ns(sender);
+    int64_t shortest_ns =
+        node->udp_in || node->tun ? frame_airtime_ns(0, node->bit_rate) : airtime_ns(sender);
     if (!inflow->senders)
         *inflow = (Inflow){.first_end_ns = NEVER_NS,
                            .shortest_ns = NEVER_NS,
@@ -61,6 +62,13 @@ static void add_link(Survey *survey, unsigned from, unsigned to) {
     if (sender->node.peer != EVERY_NODE)
         add_inflow(&survey->needs.inflows[to], sender, delays,
                    way_back_ns(survey, from, to, delays), snr);
+}
+
+// A server's node replies to all of its clients' nodes, not only to the one that it sends to.
+static bool is_further_client(const ActorSpec *actors, unsigned index) {
+    const NodeSpec *node = &actors[index].node, *server = &actors[node->peer].node;
+    return server->udp_in && server->peer != (int)index &&
+           actors[server->peer].node.peer == node->peer;
 }
 
 static void add_broadcast(Survey *survey, unsigned from) {
@@ -127,6 +135,8 @@ SlotNeeds slot_needs(const Scenario *scenario, Reach *reach) {
             add_broadcast(&survey, i);
         else if (sends(&actors[i]))
             add_link(&survey, i, actors[i].node.peer);
+        if (sends(&actors[i]) && actors[i].node.udp_in && is_further_client(actors, i))
+            add_link(&survey, actors[i].node.peer, i);
     }
     for (unsigned i = 0; i < count; i++) {
         if (survey.needs.inflows[i].senders)

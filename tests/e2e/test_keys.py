@@ -154,6 +154,8 @@ TRIALS = {
     "jammers.duty_cycle": 0.5,
     "jammers.energy": "1 J",
     "sniffers.keep": 0.1,
+    "sniffers.full_scale": 60,
+    "sniffers.dynamic_range": 10,
     "sniffers.model": ("paper", {"jammers.intruder.waveform": "noise"}),
     "sniffers.reports_to": "auv",
     # For any section
@@ -179,6 +181,8 @@ ELSEWHERE = {
     "external": "test_python",
     "nodes.udp_in": "test_udp",
     "nodes.udp_out": "test_udp",
+    "nodes.tun": "test_real_clients",
+    "programs": "test_programs",
     "sniffers.save": "test_detect",
     "modems.address": "test_keys",
     "jammers.replay": "test_jamming",

@@ -72,7 +72,7 @@ def test_a_request_gets_its_reply():
 
 def test_each_client_gets_its_own_replies_even_from_another_node(server):
     [far_in] = free_udp_ports(1)
-    far = {"nodes.far": f"{{at: [300, 200, 50], send_to: buoy, payload: 256, udp_in: {far_in}}}"}
+    far = {"nodes.far": f"{{at: [300, 3000, 50], send_to: buoy, payload: 16, udp_in: {far_in}}}"}
     with link(far) as (rig, way_in, way_out), contextlib.ExitStack() as stack:
         rig.await_ports(1)
         server.bind(way_out)
@@ -83,10 +83,12 @@ def test_each_client_gets_its_own_replies_even_from_another_node(server):
         senders = dict(server.recvfrom(99) for _ in clients)
         assert len(set(senders.values())) == 3
         for request, sender in senders.items():
-            server.sendto(b"to " + request, sender)
-        assert [client.recv(99) for client in clients] == [b"to 0", b"to 1", b"to 2"]
+            server.sendto(request * 250, sender)
+        assert [client.recv(999) for client in clients] == [b"0" * 250, b"1" * 250, b"2" * 250]
         clients[1].send(b"again")
         assert server.recvfrom(99) == (b"again", senders[b"1"])
+        rig.await_message("far -> buoy  ack")
+        assert rig.interrupt()["nodes"]["buoy"]["lost_acks"]["late"] == 0
 
 
 def test_a_server_may_reply_from_a_new_port(client, server):

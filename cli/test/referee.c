@@ -1,4 +1,4 @@
-#include "cli/test/judge.h"
+#include "cli/test/referee.h"
 
 #include "channel-emu/metrics/metrics.h"
 #include "channel-emu/output/printout.h"
@@ -10,20 +10,20 @@ typedef struct Measure {
     bool unfinished; // a run ended before the range did
 } Measure;
 
-Judge judge_create(const char *suite, const Scenario *scenario, TestCases *cases) {
-    Judge judge = {suite, scenario, cases, 1,
-                   .measures = NEW_ARRAY(Measure, scenario->expectations.count)};
+Referee referee_create(const char *suite, const Scenario *scenario, TestCases *cases) {
+    Referee referee = {suite, scenario, cases, 1,
+                       .measures = NEW_ARRAY(Measure, scenario->expectations.count)};
     EACH (expectation, scenario->expectations)
-        judge.runs = later(judge.runs, expectation->seeds);
-    return judge;
+        referee.runs = later(referee.runs, expectation->seeds);
+    return referee;
 }
 
-void judge_release(Judge *judge) {
-    json_decref(judge->results);
-    free(judge->measures);
+void referee_release(Referee *referee) {
+    json_decref(referee->results);
+    free(referee->measures);
 }
 
-void judge_programs(Judge *judge, const json_t *summary) {
+void referee_programs(Referee *referee, const json_t *summary) {
     const char *name;
     json_t *outcome;
     json_object_foreach (json_object_get(summary, "programs"), name, outcome) {
@@ -32,10 +32,10 @@ void judge_programs(Judge *judge, const json_t *summary) {
         if (!ending || (!failed && !json_is_true(json_object_get(summary, "complete"))))
             continue;
         printout_program(stdout, name, outcome);
-        *APPEND(*judge->cases) = (TestCase){
-            judge->suite,
-            text_format(judge->runs > 1 ? "program %s with seed %s" : "program %s", name,
-                        seed_text(judge->scenario->seed).digits),
+        *APPEND(*referee->cases) = (TestCase){
+            referee->suite,
+            text_format(referee->runs > 1 ? "program %s with seed %s" : "program %s", name,
+                        seed_text(referee->scenario->seed).digits),
             text_format("program %s %s", name, ending), failed ? STATUS_MISSED : STATUS_OK,
             text_format("%s", json_string_value(json_object_get(outcome, "last_output")))};
     }
@@ -72,8 +72,8 @@ static TestCase report_loss(const char *suite, const Scenario *scenario, const c
 }
 
 // What is measured without an actor says nothing of the scenario as it was written.
-static void judge_losses(const char *suite, const Scenario *scenario, const json_t *summary,
-                         int64_t run, TestCases *cases) {
+static void referee_losses(const char *suite, const Scenario *scenario, const json_t *summary,
+                           int64_t run, TestCases *cases) {
     size_t index;
     const json_t *absence;
     json_array_foreach (json_object_get(summary, "absences"), index, absence) {
@@ -94,14 +94,14 @@ static void add_value(Measure *measure, const json_t *result) {
     measure->unfinished |= json_is_null(json_object_get(result, "met"));
 }
 
-void judge_run(Judge *judge, const json_t *summary, int64_t run) {
-    const Scenario *scenario = judge->scenario;
-    json_decref(judge->results);
-    judge->results = json_deep_copy(json_object_get(summary, "expectations"));
+void referee_run(Referee *referee, const json_t *summary, int64_t run) {
+    const Scenario *scenario = referee->scenario;
+    json_decref(referee->results);
+    referee->results = json_deep_copy(json_object_get(summary, "expectations"));
     for (size_t i = 0; i < scenario->expectations.count; i++)
         if (run < scenario->expectations.items[i].seeds)
-            add_value(&judge->measures[i], json_array_get(judge->results, i));
-    judge_losses(judge->suite, scenario, summary, run, judge->cases);
+            add_value(&referee->measures[i], json_array_get(referee->results, i));
+    referee_losses(referee->suite, scenario, summary, run, referee->cases);
 }
 
 static TestCase report(const char *suite, const Expectation *expectation, const Measure *measure,
@@ -128,8 +128,9 @@ static TestCase report(const char *suite, const Expectation *expectation, const 
     return test;
 }
 
-void judge_expectations(Judge *judge) {
-    for (size_t i = 0; i < judge->scenario->expectations.count; i++)
-        *APPEND(*judge->cases) = report(judge->suite, &judge->scenario->expectations.items[i],
-                                        &judge->measures[i], json_array_get(judge->results, i));
+void referee_expectations(Referee *referee) {
+    for (size_t i = 0; i < referee->scenario->expectations.count; i++)
+        *APPEND(*referee->cases) =
+            report(referee->suite, &referee->scenario->expectations.items[i], &referee->measures[i],
+                   json_array_get(referee->results, i));
 }
