@@ -159,7 +159,7 @@ static bool read_propagation(Reader *reader, Tree *keys, crypto_generichash_stat
         return false;
     return !sea->propagation || ((!sea->depth_m || fill_in(reader, "sea", "bottom", "sand")) &&
                                  fill_in(reader, "sea", "fading", "true") &&
-                                 fill_in(reader, "reception", "equaliser", "100 ms") &&
+                                 fill_in(reader, "reception", "equaliser", "200 ms") &&
                                  fill_in(reader, "reception", "doppler_tolerance", "5 m/s"));
 }
 

@@ -178,7 +178,7 @@ static void add_sampled(const Pair *pair, const Meeting *meeting, Delays *delays
         meeting->legs[0]->level_db + reach->headroom_db + (steps ? sampling_doubt_db : 0);
     double speed_up = reach->sea.sound_speed_mps / reach->fastest_mps;
     // Between samples, a receiver may turn to other rays.
-    int64_t doubt_ns = steps ? to_ns(reach->sea.equaliser_s) : 0;
+    int64_t doubt_ns = steps ? to_ns(reach->sea.equaliser_s / 2) : 0;
     for (unsigned step = 0; step <= steps; step++) {
         double slot = meeting_slot(meeting, step, steps);
         Path path = path_of(pair, &reach->sea, leg_position(meeting->legs[0], slot),

@@ -42,7 +42,7 @@ def test_a_kilometre_works_with_default_settings(play, sea):
 
 
 def test_a_short_equaliser_loses_frames_to_echoes_and_a_code_wins_them_back(play):
-    # Bellhop puts this link 0.6 dB over its echoes with a span of 10 ms, and 25 dB with 100 ms.
+    # Bellhop puts this link 0.6 dB over its echoes with a span of 10 ms, and 25 dB with 100.
     scenario = QUIET | {"slots": 100, "sea": PEKERIS, "nodes": pair()}
     assert play(scenario)["nodes"]["auv"]["throughput"] == 1
     short = scenario | {"reception": {"equaliser": "10 ms"}}
@@ -100,7 +100,9 @@ def test_a_receiver_bears_only_so_much_closing_speed(play, goal, speed, arrives)
 def test_two_that_travel_together_have_no_doppler(play):
     nodes = pair(waypoints=[[9000, 0, 20]], speed=30)
     nodes["buoy"] |= {"waypoints": [[10000, 0, 60]], "speed": 30}
-    assert play(QUIET | {"slots": 20, "sea": PEKERIS, "nodes": nodes})["nodes"]["auv"]["acked"] == 20
+    assert (
+        play(QUIET | {"slots": 20, "sea": PEKERIS, "nodes": nodes})["nodes"]["auv"]["acked"] == 20
+    )
 
 
 # ---- Codes and measured links ----
