@@ -41,7 +41,7 @@ void emulator_knock(Emulator *emulator, unsigned actor);
 void emulator_lose(Emulator *emulator, unsigned actor, const char *cause);
 void emulator_rejoin(Emulator *emulator, unsigned actor);
 
-// Ends the run early.
+// Ends the run early. With an empty cause it counts as complete.
 void emulator_stop(Emulator *emulator, const char *cause);
 
 // The summary so far, as docs/results.md describes it. The caller owns it.
