@@ -44,7 +44,8 @@ shipped_models = files(
 
 report_assets = files(
   'report/assets/charts.js', 'report/assets/detect.html', 'report/assets/detect.js',
-  'report/assets/map.js', 'report/assets/page.html', 'report/assets/page.js',
+  'report/assets/link.js', 'report/assets/map.js', 'report/assets/ocean.js',
+  'report/assets/page.html', 'report/assets/page.js',
   'report/assets/run.js', 'report/assets/spectrum.js', 'report/assets/study.js',
   'report/assets/sweep.js',
 ) + files(get_option('chart_js'))

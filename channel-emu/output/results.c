@@ -6,6 +6,7 @@
 #include "channel-emu/output/trace.h"
 #include "lib/core/file.h"
 #include "lib/recordings/capture.h"
+#include "lib/report/ocean.h"
 #include "lib/report/output.h"
 #include "lib/report/run_page.h"
 
@@ -82,7 +83,8 @@ static bool is_clear_for_windows(const char *folder, const ActorSpec *sniffer, E
 }
 
 bool results_prepare_folder(const char *folder, const Scenario *scenario, Error *error) {
-    const char *const names[] = {"summary.json", "scenario.yaml", "report.html", NULL};
+    const char *const names[] = {"summary.json", "scenario.yaml", "ocean.json", "report.html",
+                                 NULL};
     bool clear =
         (*folder || FAIL(error, STATUS_BAD_INPUT, "the results folder has an empty name")) &&
         output_is_clear(folder, names, error);
@@ -146,7 +148,8 @@ static bool open_files(Results *results, bool pcap, Error *error) {
         if (!results->captures[i])
             return false;
     }
-    return scenario_save(scenario, results->folder, error) && create_ballast(results, error);
+    return scenario_save(scenario, results->folder, error) &&
+           ocean_picture_save(scenario, results->folder, error) && create_ballast(results, error);
 }
 
 Results *results_open(const char *folder, const Scenario *scenario, bool pcap, Error *error) {

@@ -4,7 +4,9 @@
 #include "lib/core/clock.h"
 #include "lib/core/file.h"
 
-enum { MAP_RANGES = 60, MAP_DEPTHS = 30, MOST_MAPPED_ACTORS = 100 };
+#include <unistd.h>
+
+enum { MAP_RANGES = 60, MAP_DEPTHS = 30, MOST_MAPPED_ACTORS = 100, MOST_MAPPED_WAYPOINTS = 100 };
 
 static Path first_path(const Scenario *scenario, Tracer *tracer, unsigned from, unsigned to) {
     const ActorSpec *actors = scenario->actors.items;
@@ -52,12 +54,12 @@ static void add_delays(json_t *link, const Ray *rays, size_t count) {
 static json_t *paths_json(const Ray *rays, size_t count) {
     json_t *paths = json_array();
     for (const Ray *ray = rays; ray < rays + count; ray++)
-        json_array_append_new(paths, json_pack("{sf sf sf sf si si}", "delay_s", ray->delay_s,
-                                               "loss_db", -to_db(fmax(ray->power, 1e-300)),
-                                               "launch_deg", ray->launch * 180 / M_PI,
-                                               "arrival_deg", ray->arrival * 180 / M_PI,
-                                               "surface_bounces", ray->surface_bounces,
-                                               "bottom_bounces", ray->bottom_bounces));
+        json_array_append_new(
+            paths, json_pack("{sf sf sf sf si si sb}", "delay_s", ray->delay_s, "loss_db",
+                             -to_db(fmax(ray->power, 1e-300)), "launch_deg",
+                             ray->launch * 180 / M_PI, "arrival_deg", ray->arrival * 180 / M_PI,
+                             "surface_bounces", ray->surface_bounces, "bottom_bounces",
+                             ray->bottom_bounces, "is_floor", ray->id == SHADOW_RAY));
     return paths;
 }
 
@@ -75,6 +77,7 @@ json_t *ocean_link_json(const Scenario *scenario, unsigned from, unsigned to, do
         "frequency_hz", frequency_hz, "loss_db", path_loss_db(&scenario->sea, &path, frequency_hz));
     add_delays(link, rays, count);
     json_object_set_new(link, "in_shadow", json_boolean(rays[0].id == SHADOW_RAY && count == 1));
+    json_object_set_new(link, "is_measured", json_boolean(!isnan(path.measured_loss_db)));
     json_object_set_new(link, "gathered_s",
                         json_pack("[f,f]", to_seconds(path.delay_ns),
                                   to_seconds(path.delay_ns) + scenario->sea.equaliser_s));
@@ -84,20 +87,34 @@ json_t *ocean_link_json(const Scenario *scenario, unsigned from, unsigned to, do
     return link;
 }
 
-// Each by its range from the source, whatever its bearing.
-static json_t *actors_json(const Scenario *scenario, Position source, Transect *extent) {
-    json_t *list = json_array();
-    EACH (actor, scenario->actors) {
-        if (actor != &scenario->actors.items[actor->first_of_entry] ||
-            json_array_size(list) == MOST_MAPPED_ACTORS)
-            continue;
-        Transect transect = transect_between(source, actor->at);
-        extent->range_m = fmax(extent->range_m, 1.1 * transect.range_m);
-        extent->to_depth_m = fmax(extent->to_depth_m, transect.to_depth_m);
-        json_array_append_new(list, json_pack("{ss ss s[f,f]}", "name", actor->entry, "role",
-                                              role_name(actor->role), "at", transect.range_m,
-                                              transect.to_depth_m));
-    }
+// By its range from the source, whatever its bearing. The extent grows to hold it.
+static json_t *place_json(Position source, Position at, Transect *extent) {
+    Transect transect = transect_between(source, at);
+    extent->range_m = fmax(extent->range_m, 1.1 * transect.range_m);
+    extent->to_depth_m = fmax(extent->to_depth_m, 1.25 * transect.to_depth_m);
+    return json_pack("[f,f]", transect.range_m, transect.to_depth_m);
+}
+
+static json_t *actor_json(const ActorSpec *actor, Position source, Transect *extent) {
+    json_t *route = json_array();
+    EACH (waypoint, actor->waypoints)
+        if (json_array_size(route) < MOST_MAPPED_WAYPOINTS)
+            json_array_append_new(route, place_json(source, *waypoint, extent));
+    return json_pack("{ss ss so so}", "name", actor->entry, "role", role_name(actor->role), "at",
+                     place_json(source, actor->at, extent), "route", route);
+}
+
+// The link's two ends come first. Nodes come last, so that a crowd of them hides no jammer.
+static json_t *actors_json(const Scenario *scenario, unsigned from, unsigned to, Transect *extent) {
+    const ActorSpec *actors = scenario->actors.items;
+    json_t *list = json_pack("[o,o]", actor_json(&actors[from], actors[from].at, extent),
+                             actor_json(&actors[to], actors[from].at, extent));
+    for (int nodes = 0; nodes < 2; nodes++)
+        for (unsigned i = 0; i < scenario->actors.count; i++)
+            if (i == actors[i].first_of_entry && i != from && i != to &&
+                (actors[i].role == ROLE__NODE) == nodes &&
+                json_array_size(list) < MOST_MAPPED_ACTORS)
+                json_array_append_new(list, actor_json(&actors[i], actors[from].at, extent));
     return list;
 }
 
@@ -136,10 +153,13 @@ static json_t *profile_json(const Sea *sea) {
 json_t *ocean_picture_json(const Scenario *scenario, unsigned from, unsigned to,
                            double frequency_hz) {
     const Sea *sea = &scenario->sea;
-    Position source = scenario->actors.items[from].at;
-    Transect extent = {source.depth_m, sea->depth_m ?: 10, 100};
-    json_t *actors = actors_json(scenario, source, &extent);
-    return json_pack("{so so so sf sf so sb}", "link",
+    Transect extent = {scenario->actors.items[from].at.depth_m, 10, 100};
+    json_t *actors = actors_json(scenario, from, to, &extent);
+    extent.to_depth_m = sea->depth_m ?: extent.to_depth_m;
+    int entries = 0;
+    EACH (actor, scenario->actors)
+        entries += actor == &scenario->actors.items[actor->first_of_entry];
+    return json_pack("{si so so so sf sf so sb}", "entries", entries, "link",
                      ocean_link_json(scenario, from, to, frequency_hz), "profile",
                      profile_json(sea), "actors", actors, "range_m", extent.range_m, "depth_m",
                      extent.to_depth_m, "losses_db", losses_json(sea, extent, frequency_hz),
@@ -175,4 +195,14 @@ bool ocean_picture_save(const Scenario *scenario, const char *folder, Error *err
     free(text);
     json_decref(picture);
     return written;
+}
+
+bool ocean_picture_load(const char *folder, json_t **picture, Error *error) {
+    char *path = text_format("%s/ocean.json", folder);
+    json_error_t fault;
+    *picture = json_load_file(path, 0, &fault);
+    bool loaded = *picture || access(path, F_OK) != 0 ||
+                  FAIL(error, STATUS_BAD_INPUT, "%s: %s", path, fault.text);
+    free(path);
+    return loaded;
 }

@@ -14,3 +14,6 @@ json_t *ocean_picture_json(const Scenario *scenario, unsigned from, unsigned to,
 
 // That of the first link, as FOLDER/ocean.json for the run's report. A straight sea has none.
 bool ocean_picture_save(const Scenario *scenario, const char *folder, Error *error);
+
+// The caller owns the picture, which is NULL if the folder has none.
+bool ocean_picture_load(const char *folder, json_t **picture, Error *error);

@@ -1,5 +1,6 @@
 #include "lib/report/run_page.h"
 
+#include "lib/report/ocean.h"
 #include "lib/report/page.h"
 #include "lib/report/rows.h"
 #include "lib/report/timeline.h"
@@ -74,7 +75,7 @@ static void follow_actors(Timeline *timeline, json_t *actors) {
 
 bool run_page_write(const char *folder, const json_t *summary, Error *error) {
     json_int_t slots, channels;
-    json_t *actors;
+    json_t *actors, *ocean;
     RowReader reader;
     if (json_unpack((json_t *)summary, "{sI s{sI sF so}}", "slots", &slots, "setting", "channels",
                     &channels, "slot_s", &reader.slot_s, "actors", &actors) != 0 ||
@@ -85,11 +86,14 @@ bool run_page_write(const char *folder, const json_t *summary, Error *error) {
     bool written =
         rows_read(folder, "trace.csv", trace_columns, take_flight, &reader, error) &&
         rows_read(folder, "emissions.csv", emission_columns, take_emission, &reader, error) &&
-        rows_read(folder, "verdicts.csv", verdict_columns, take_verdict, &reader, error);
+        rows_read(folder, "verdicts.csv", verdict_columns, take_verdict, &reader, error) &&
+        ocean_picture_load(folder, &ocean, error);
     if (written) {
         json_t *data = timeline_json(reader.timeline);
         json_object_set(data, "summary", (json_t *)summary);
-        written = page_write(folder, (const char *[]){"spectrum.js", "map.js", "run.js", NULL},
+        json_object_set_new(data, "ocean", ocean ?: json_null());
+        written = page_write(folder,
+                             (const char *[]){"spectrum.js", "map.js", "run.js", "ocean.js", NULL},
                              data, error);
         json_decref(data);
     }

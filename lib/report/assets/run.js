@@ -6,6 +6,7 @@ const LEAST_POINT_SLOTS = 50;
 const SHARE_SERIES_LIMIT = 8;
 const PACKET_ROW_LIMIT = 30;
 const LOSS_CAUSES = { jammer: "jammer", primary: "primary", collision: "collision", noise: "noise",
+  echo: "echo", fading: "fading", doppler: "Doppler", link: "measured link",
   half_duplex: "half duplex", not_listening: "not listening", unfinished: "unfinished", ack: "Ack lost" };
 
 const talkers = { ...summary.nodes, ...summary.modems };
