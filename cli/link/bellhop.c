@@ -1,5 +1,11 @@
 #include "cli/link/bellhop.h"
 
+// Bellhop traces nothing from a source that lies on a boundary.
+static double in_water_m(const Sea *sea, double depth_m) {
+    const double margin_m = 0.01;
+    return fmin(fmax(depth_m, margin_m), sea->depth_m - margin_m);
+}
+
 // The water's absorption goes in as a figure for each point, which every version of Bellhop takes.
 void bellhop_write_env(FILE *file, const Sea *sea, Transect transect, double frequency_hz) {
     ProfilePoint even[] = {{0, sea->sound_speed_mps}, {sea->depth_m, sea->sound_speed_mps}};
@@ -14,8 +20,8 @@ void bellhop_write_env(FILE *file, const Sea *sea, Transect transect, double fre
                 db_per_m * point->speed_mps / frequency_hz);
     fprintf(file, "'A' 0.0\n%.10g %.10g 0.0 %.10g %.10g /\n", sea->depth_m, sea->bottom.speed_mps,
             sea->bottom.density, sea->bottom.attenuation);
-    fprintf(file, "1\n%.10g /\n1\n%.10g /\n1\n%.10g /\n", transect.from_depth_m,
-            transect.to_depth_m, range_km);
+    fprintf(file, "1\n%.10g /\n1\n%.10g /\n1\n%.10g /\n", in_water_m(sea, transect.from_depth_m),
+            in_water_m(sea, transect.to_depth_m), range_km);
     fprintf(file, "'AG'\n2001\n-89 89 /\n0 %.10g %.10g\n", 1.01 * sea->depth_m + 1,
             1.02 * range_km);
 }

@@ -212,14 +212,14 @@ static void scan(Column *column, double highest_mps, double from_mps, double to_
     }
 }
 
-// The next speed above this one past which a ray's turning point jumps: a peak, or a boundary's.
-static double next_jump_mps(const Column *column, double speed_mps) {
+// The next speed above this one at which a ray turns on a point of the profile. The range has a
+// cusp there, or a jump, with a pair of paths beside it that a scan would step over.
+static double next_corner_mps(const Column *column, double speed_mps) {
     double next_mps = INFINITY;
     for (int leg = UP; leg <= DOWN; leg += DOWN - UP) {
         for (const Layer *layer = column->first[leg], *end = column->first[leg + 1]; layer < end;
              layer++) {
-            if (layer->far_mps > speed_mps &&
-                (layer + 1 == end || layer[1].far_mps <= layer->far_mps)) {
+            if (layer->far_mps > speed_mps) {
                 next_mps = fmin(next_mps, layer->far_mps);
                 break;
             }
@@ -264,7 +264,7 @@ void eigenrays_find(Profile profile, const Bottom *bottom, Transect transect, Ra
         highest_mps = fmax(highest_mps, layer->far_mps);
     int angle = 1;
     for (double from_mps = highest_mps; isfinite(from_mps);) {
-        double to_mps = next_jump_mps(&column, from_mps);
+        double to_mps = next_corner_mps(&column, from_mps);
         scan(&column, highest_mps, from_mps, to_mps, &angle);
         from_mps = to_mps;
     }

@@ -23,7 +23,7 @@ const Propagation built_in_rays = {trace_eigenrays}, bellhop_arrivals = {look_up
 
 Toll path_toll(const Sea *sea, const Path *path, double frequency_hz) {
     return (Toll){absorption_db_per_km(&sea->absorption, frequency_hz, path->depth_m) / 1000,
-                  sea->propagation && !sea->propagation->has_boundaries
+                  sea->propagation && !sea->propagation->is_imported
                       ? bubble_loss_db(sea->wind_mps, frequency_hz)
                       : 0};
 }
@@ -80,9 +80,10 @@ Transect transect_between(Position from, Position to) {
 
 static void hold_to_floor(const Sea *sea, const Path *path, Traced *traced) {
     double power = 0, floor = shadow_floor / (path->range_m * path->range_m);
+    Toll bubbles = {.bubbles_db = path_toll(sea, path, sea->centre_hz).bubbles_db};
     EACH (ray, traced->rays)
-        power += ray->power;
-    if (power >= floor)
+        power += ray_gain(ray, bubbles);
+    if (power >= floor || (power > 0 && sea->propagation->is_imported))
         return;
     Transect transect = traced->transect;
     double speed_mps =

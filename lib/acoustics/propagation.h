@@ -10,7 +10,7 @@
 typedef struct Propagation {
     // The first depth is the shallower. It adds to the list, in any order.
     void (*trace)(const Sea *sea, Transect transect, RayList *rays);
-    bool has_boundaries; // its rays have met the surface and the bottom as they really are
+    bool is_imported; // its rays stand as they are: no bubbles and no floor are added to them
 } Propagation;
 
 // For `sea->propagation`, which is NULL for the papers' straight lines.
