@@ -9,10 +9,18 @@ double bit_error_rate(double eb_n0) {
 
 double tone_bit_error_rate(double eb_n0, double tone_to_signal, bool qpsk) {
     enum { PHASES = 256 };
+    static double cosines[PHASES];
+    for (int i = 0; !cosines[PHASES - 1]; i++)
+        cosines[i] = cos(M_PI * (i + 0.5) / PHASES);
     // Each of QPSK's two components has half the signal's power.
     double tone_amplitude = sqrt(qpsk ? 2 * tone_to_signal : tone_to_signal), sum = 0;
-    for (int i = 0; i < PHASES; i++)
-        sum += erfc(sqrt(eb_n0) * (1 - tone_amplitude * cos(M_PI * (i + 0.5) / PHASES))) / 2;
+    // The terms shrink, so once one adds nothing, none of the rest will.
+    for (int i = 0; i < PHASES; i++) {
+        double margin = sqrt(eb_n0) * (1 - tone_amplitude * cosines[i]), before = sum;
+        sum += margin < -6 ? 1 : erfc(margin) / 2;
+        if (sum == before)
+            break;
+    }
     return sum / PHASES;
 }
 
