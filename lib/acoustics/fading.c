@@ -1,10 +1,16 @@
 // A random process here is a Gaussian drawn for each of evenly spaced knots by hashing, and a
 // blend of the two nearest that keeps the variance. Knots 1.08 correlation times apart give a
-// correlation of 1/e at one such time, and none past two.
+// correlation of 1/e at one such time, and none past two. The slow gain adds three such processes.
 #include "lib/acoustics/fading.h"
 
 enum { RADIUS_BITS = 12, ANGLE_BITS = 8 };
-static const double knot_spacing = 1.08;
+static const double fast_spacing = 1.08;
+
+// Fitted so that their sum's autocorrelation is within 0.03 of an exponential.
+static const struct {
+    double spacing;
+    float variance;
+} slow_parts[] = {{0.15, 0.171f}, {0.7, 0.439f}, {2.2, 0.390f}};
 
 typedef struct {
     float real, imaginary;
@@ -36,10 +42,10 @@ typedef struct {
 } Blend;
 
 // Each link's knots have an offset of their own, so that no moment is special.
-static Blend blend_at(uint64_t key, double correlation_s, double time_s) {
+static Blend blend_at(uint64_t key, double spacing_s, double time_s) {
     if (!radii[0])
         fill_tables();
-    double knots = time_s / (knot_spacing * correlation_s) + (double)(mix(key) >> 44) * 0x1p-20;
+    double knots = time_s / spacing_s + (double)(mix(key) >> 44) * 0x1p-20;
     int64_t knot = (int64_t)knots - (knots < 0);
     float later_share = (float)(knots - (double)knot);
     later_share = later_share * later_share * (3 - 2 * later_share);
@@ -61,13 +67,18 @@ static inline Phasor gaussian(const Blend *blend, uint32_t id) {
 }
 
 double fading_slow_gain(const Fading *fading, uint64_t link_key, double time_s) {
-    Blend blend = blend_at(~link_key, fading->slow_time_s, time_s);
-    return expf((float)(M_SQRT2 * M_LN10 / 10 * fading->slow_db) * gaussian(&blend, 0).real);
+    float sum = 0;
+    for (size_t i = 0; i < COUNT(slow_parts); i++) {
+        Blend blend =
+            blend_at(mix(link_key + i + 1), slow_parts[i].spacing * fading->slow_time_s, time_s);
+        sum += sqrtf(2 * slow_parts[i].variance) * gaussian(&blend, 0).real;
+    }
+    return expf((float)(M_LN10 / 10 * fading->slow_db) * sum);
 }
 
 double fading_fast_gain(const Fading *fading, const Response *response, uint64_t link_key,
                         double time_s) {
-    Blend blend = blend_at(link_key, fading->fast_time_s, time_s);
+    Blend blend = blend_at(link_key, fast_spacing * fading->fast_time_s, time_s);
     float power = response->steady_share;
     Phasor group = {0};
     for (const FadingTerm *term = response->terms; term < response->terms + response->term_count;
