@@ -4,6 +4,7 @@
 
 enum { AMPLITUDE, PHASE, DELAY, IMAGINARY_DELAY, LAUNCH, ARRIVAL, SURFACE, BOTTOM, COLUMNS };
 static const double radians = M_PI / 180, nominal_mps = 1500;
+static const char blanks[] = " ,\t\r\n";
 
 typedef struct {
     double of[COLUMNS];
@@ -22,16 +23,16 @@ static bool blame(const Parser *parser, const char *fault) {
     return FAIL(parser->error, STATUS_BAD_INPUT, "line %zu: %s", line, fault);
 }
 
-static bool is_at_end(Parser *parser) {
-    parser->next += strspn(parser->next, " ,\t\r\n");
-    return parser->next == parser->end;
+static void skip_blanks(Parser *parser) {
+    parser->next += strspn(parser->next, blanks);
 }
 
 static bool take_number(Parser *parser, double *number) {
-    if (is_at_end(parser))
-        return blame(parser, "the file is cut short");
+    skip_blanks(parser);
     char *after;
     *number = strtod(parser->next, &after);
+    if (after == parser->next && !strpbrk(parser->next, blanks))
+        return blame(parser, "the file is cut short");
     if (after == parser->next || !isfinite(*number))
         return blame(parser, "this is not a number, so these are not Bellhop's ASCII arrivals");
     parser->next = after;
@@ -65,7 +66,7 @@ static bool take_header(Parser *parser, Arrivals *arrivals, Arena *arena) {
     if (memchr(parser->start, '\0', parser->end - parser->start))
         return FAIL(parser->error, STATUS_BAD_INPUT,
                     "it is binary; run Bellhop with the run type `A`, for ASCII arrivals");
-    is_at_end(parser);
+    skip_blanks(parser);
     if (strncmp(parser->next, "'3D'", 4) == 0)
         return FAIL(parser->error, STATUS_BAD_INPUT, "it is 3D; only 2D arrivals can be read");
     bool is_new = strncmp(parser->next, "'2D'", 4) == 0;
@@ -157,11 +158,14 @@ static bool take_cells(Parser *parser, Arrivals *arrivals, const Absorption *abs
     __auto_type cell = arrivals->cells =
         arena_allocate(arena, arrivals->source_depths_m.count * a_source * sizeof *arrivals->cells);
     EACH (source_m, arrivals->source_depths_m) {
-        if (!take_number(parser, &(double){0})) // the most arrivals that any has
+        double most_rows;
+        if (!take_number(parser, &most_rows))
             return false;
+        bool has_most = false;
         for (size_t i = 0; i < a_source; i++, cell++) {
             if (!take_rows(parser))
                 return false;
+            has_most |= (double)parser->rows.count == most_rows;
             double receiver_m = arrivals->receiver_depths_m
                                     .items[arrivals->is_paired ? i : i / arrivals->ranges_m.count];
             double db_per_km = absorption_db_per_km(absorption, arrivals->frequency_hz,
@@ -169,8 +173,12 @@ static bool take_cells(Parser *parser, Arrivals *arrivals, const Absorption *abs
             cell->items = ARENA_ARRAY(arena, Ray, parser->rows.count);
             cell->count = merge_rows(parser, arrivals->frequency_hz, db_per_km, cell->items);
         }
+        // A full grid that is cut after its first depth looks like a paired one, but for this.
+        if (arrivals->is_paired && !has_most)
+            return false;
     }
-    return is_at_end(parser) || blame(parser, "there is more here than the header's grid holds");
+    skip_blanks(parser);
+    return !*parser->next || blame(parser, "there is more here than the header's grid holds");
 }
 
 const Arrivals *arrivals_parse(const char *text, size_t size, const Absorption *absorption,

@@ -75,7 +75,7 @@ static bool digest(CastTable *table, Profile *profile, const char **account, Are
     if (table->rows.count < 2 || 2 * whole < rows)
         return FAIL(error, STATUS_BAD_INPUT,
                     "only %zu of its %zu rows have a depth, positive downward and in metres, and a "
-                    "speed of %g to %g m/s",
+                    "speed of %g to %g m/s; without headings, the depth comes first",
                     table->rows.count, rows, SLOWEST_WATER_MPS, FASTEST_WATER_MPS);
 
     size_t deepest = deepest_row(table), before = far_end(table, deepest, -1),
@@ -87,9 +87,10 @@ static bool digest(CastTable *table, Profile *profile, const char **account, Are
     size_t used = bin(table, descends ? before : after, deepest, profile);
     *account = arena_format(
         arena,
-        "a %s cast of %zu rows%s%s. Kept %zu of its %s; dropped %zu that were bad, %zu in air, and "
+        "a cast of %zu rows in %s format%s%s. Kept %zu of its %s; dropped %zu that were bad, %zu "
+        "in air, and "
         "%zu of a soak, loops or the other direction",
-        table->format, rows, table->depth_from_pressure ? ", with depth from pressure" : "",
+        rows, table->format, table->depth_from_pressure ? ", with depth from pressure" : "",
         table->speed_from_temperature ? ", with speed from temperature and salinity" : "", used,
         descends ? "descent" : "ascent", rows - whole, whole - table->rows.count,
         table->rows.count - used);

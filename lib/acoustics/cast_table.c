@@ -103,12 +103,24 @@ static char separator_of(const char *line) {
     return strchr(line, ',') && !decimal ? ',' : 0;
 }
 
+// Blanks separate, but for those within a heading such as "Sound speed (m/s)".
+static char *take_word(char **line) {
+    char *word = *line + strspn(*line, " "), *end = word;
+    if (strncasecmp(word, "sound ", 6) == 0 || strncasecmp(word, "sea ", 4) == 0)
+        end = strchr(word, ' ') + 1;
+    end += strcspn(end, " ");
+    if (*end && (end[1] == '(' || end[1] == '['))
+        end += strcspn(end, ")]");
+    strsep(&end, " ");
+    *line = end;
+    return word;
+}
+
 static size_t split(char *line, char separator, char *fields[FIELD_LIMIT]) {
     size_t count = 0;
-    while (line && count < FIELD_LIMIT) {
-        fields[count] = trimmed(strsep(&line, separator ? (char[]){separator, 0} : " "));
-        count += separator || *fields[count];
-    }
+    while (line && count < FIELD_LIMIT)
+        fields[count++] =
+            trimmed(separator ? strsep(&line, (char[]){separator, 0}) : take_word(&line));
     while (count && !*fields[count - 1])
         count--;
     return count;
@@ -225,5 +237,7 @@ bool cast_table_read(char *text, size_t size, CastTable *table, Error *error) {
             return false;
         }
     }
-    return table->rows.count || FAIL(error, STATUS_BAD_INPUT, "it has no rows of numbers");
+    return table->rows.count || FAIL(error, STATUS_BAD_INPUT,
+                                     "no row has a depth and a speed as bare numbers, with no "
+                                     "units or thousands separators");
 }

@@ -143,6 +143,8 @@ static bool read_arrivals(Reader *reader, Tree *name, crypto_generichash_state *
     crypto_generichash_update(hash, (const uint8_t *)text, size);
     sea->arrivals = arrivals_parse(text, size, &sea->absorption, reader->memory, &cause);
     free(text);
+    if (sea->arrivals && sea->arrivals->is_paired)
+        note(reader, "The arrivals have one receiver depth for each range, not a full grid.");
     return sea->arrivals || BLAME(name, reader->error, "%s: %s", name->text, cause.text);
 }
 
