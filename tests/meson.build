@@ -3,6 +3,7 @@ unit_sources = files(
   'unit/detection_test.c', 'unit/dodge_stage_test.c', 'unit/dodge_test.c', 'unit/frame_test.c',
   'unit/learning_test.c', 'unit/network_test.c', 'unit/nm3_test.c', 'unit/node_test.c',
   'unit/physics_test.c', 'unit/signals_test.c', 'unit/stop_test.c', 'unit/tracker_test.c',
+  'unit/fading_test.c', 'unit/rays_test.c', 'unit/seawater_test.c',
 )
 
 test('unit', executable('unit-tests', unit_sources, dependencies: [sim, dependency('criterion')]))
@@ -11,6 +12,7 @@ foreach name : ['detector', 'dodge']
   executable('bench-' + name, 'bench' / name + '.c', dependencies: sim)
 endforeach
 executable('list-keys', 'tools/list_keys.c', dependencies: sim)
+executable('time-link', 'tools/time_link.c', dependencies: sim)
 executable('baseline-barrier', 'baselines/barrier.c', dependencies: lib)
 
 subdir('fuzz')
