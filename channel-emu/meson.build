@@ -1,16 +1,15 @@
 channel_sources = files(
-  'engine/agenda.c', 'engine/aim.c', 'engine/briefing.c', 'engine/bursts.c', 'engine/emulator.c',
-  'engine/hindsight.c', 'engine/hydrophone.c', 'engine/inbox.c', 'engine/knowledge.c',
-  'engine/link.c', 'engine/receiver.c', 'engine/rules.c', 'engine/sensing.c', 'engine/slots.c',
-  'engine/soundscape.c', 'engine/summary.c', 'engine/transceiver.c',
+  'engine/agenda.c', 'engine/aim.c', 'engine/battery.c', 'engine/briefing.c', 'engine/bursts.c',
+  'engine/emulator.c', 'engine/hindsight.c', 'engine/hydrophone.c', 'engine/inbox.c',
+  'engine/knowledge.c', 'engine/link.c', 'engine/receiver.c', 'engine/rules.c', 'engine/sensing.c',
+  'engine/slots.c', 'engine/soundscape.c', 'engine/summary.c', 'engine/transceiver.c',
   'medium/decoder.c', 'medium/flight.c', 'medium/geometry.c', 'medium/multipath.c',
   'medium/water.c',
-  'metrics/digest.c', 'metrics/metrics.c', 'metrics/scoreboard.c',
+  'metrics/digest.c', 'metrics/ledger.c', 'metrics/metrics.c', 'metrics/scoreboard.c',
   'output/outcomes.c', 'output/pacer.c', 'output/packet_counts.c', 'output/pcap.c',
   'output/printout.c', 'output/results.c', 'output/row_file.c', 'output/run.c', 'output/trace.c',
-  'server/endings.c',
-  'server/gate.c', 'server/hub.c', 'server/patrol.c', 'server/program.c', 'server/replies.c',
-  'server/roster.c', 'server/runners.c', 'server/serve.c',
+  'server/endings.c', 'server/gate.c', 'server/hub.c', 'server/patrol.c', 'server/program.c',
+  'server/replies.c', 'server/roster.c', 'server/runners.c', 'server/serve.c',
 )
 
 channel = declare_dependency(

@@ -70,7 +70,7 @@ static void print_channels(const Scenario *scenario, const ActorSpec *sender, co
                            Path path) {
     const Sea *sea = &scenario->sea;
     const NodeSpec *node = &sender->node;
-    double bits = 8.0 * (double)(FRAME_OVERHEAD_BYTES + node->payload_bytes);
+    double bits = 8.0 * (double)(FRAME_OVERHEAD_BYTES + node->body_bytes);
     double kept = link && link->frame_loss > 0 ? 1 - link->frame_loss : 1;
     printf(
         "  channel      kHz   loss dB  noise dB    SNR dB  capacity kbit/s  frames that arrive%s\n",
@@ -81,7 +81,7 @@ static void print_channels(const Scenario *scenario, const ActorSpec *sender, co
         response_find(sea, &path, span, &response);
         double loss_db = path_loss_db(sea, &path, span_centre(span));
         double noise_db = to_db(sea_noise_power(sea, span));
-        double echoes = echo_gain(&response, frame_airtime_ns(node->payload_bytes, node->bit_rate));
+        double echoes = echo_gain(&response, frame_airtime_ns(node->body_bytes, node->bit_rate));
         double sinr = response.gathered.gain / (from_db(noise_db - sender->level_db) + echoes);
         double bit_errors = bit_error_rate(sinr / locking_snr(node, &scenario->band));
         printf("  %7u %8.2f %9.2f %9.2f %9.2f %16.2f %18.1f%%", k, span_centre(span) / 1000,
@@ -119,8 +119,8 @@ static void print_link(const Scenario *scenario, const Geometry *geometry, const
            "s.\n",
            spec->name, scenario->actors.items[receiver].name, path.range_m,
            to_seconds(path.delay_ns), spec->node.bit_rate,
-           FRAME_OVERHEAD_BYTES + (int)spec->node.payload_bytes,
-           to_seconds(frame_airtime_ns(spec->node.payload_bytes, spec->node.bit_rate)),
+           FRAME_OVERHEAD_BYTES + (int)spec->node.body_bytes,
+           to_seconds(frame_airtime_ns(spec->node.body_bytes, spec->node.bit_rate)),
            to_seconds(frame_airtime_ns(0, spec->node.bit_rate)));
     print_channels(scenario, spec, scenario_link(scenario, sender, receiver), path);
     margins_print(scenario, tracks, sender, receiver);

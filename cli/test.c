@@ -153,8 +153,8 @@ static bool test_runs(const char *suite, Scenario *scenario, Options *options, T
     bool done = true;
     for (int64_t i = 0; done && i < referee.runs; i++) {
         int64_t run = options->how.channel_key ? (i + 1) % referee.runs : i;
-        scenario_reseed(scenario, seed_plus(first_seed, run));
-        done = play(&referee, options, run, error);
+        done = scenario_reseed(scenario, seed_plus(first_seed, run), error) &&
+               play(&referee, options, run, error);
     }
     if (done)
         referee_expectations(&referee);

@@ -56,7 +56,7 @@ int64_t jammer_frame_time_ns(const Jammer *jammer) {
 }
 
 void jammer_forge(Jammer *jammer, Transmit *emission, const FrameHeader *header, size_t size) {
-    static const uint8_t zeros[PAYLOAD_LIMIT_BYTES];
+    static const uint8_t zeros[BODY_LIMIT_BYTES];
     frame_seal(actor_attach_data(jammer->actor, emission, size), header, zeros,
                size - FRAME_OVERHEAD_BYTES, NULL);
 }

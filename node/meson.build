@@ -1,14 +1,19 @@
 node_sources = files(
-  'node.c', 'policy.c',
-  'link/receiver.c', 'link/sender.c',
-  'macs/slotted.c', 'macs/slotted_needs.c', 'macs/slotted_timing.c',
-  'policies/aloha.c', 'policies/mab_aca.c', 'policies/myopic.c', 'policies/random.c',
+  'layers.c', 'node.c', 'rendezvous.c',
+  'link/dial.c', 'link/framing.c', 'link/receiver.c', 'link/sender.c',
+  'macs/csma.c', 'macs/pure_aloha.c', 'macs/slotted.c', 'macs/slotted_needs.c',
+  'macs/slotted_timing.c', 'macs/tdma.c',
+  'net/queue.c', 'net/relay.c',
+  'policies/aloha.c', 'policies/hop.c', 'policies/mab_aca.c', 'policies/myopic.c',
+  'policies/random.c', 'policies/uncoordinated.c',
   'policies/dodge/blame.c', 'policies/dodge/clues.c', 'policies/dodge/dodge.c',
   'policies/dodge/habit.c', 'policies/dodge/outlook.c', 'policies/dodge/policy.c',
-  'policies/dodge/rhythm.c', 'policies/dodge/threat.c', 'policies/dodge/witness.c',
+  'policies/dodge/rhythm.c', 'policies/dodge/threat.c', 'policies/dodge/volume.c',
+  'policies/dodge/witness.c',
   'ports/carrier.c', 'ports/host.c', 'ports/tun.c', 'ports/udp.c',
-  'routers/direct.c',
-  'traffic/datagrams.c', 'traffic/saturated.c', 'traffic/udp.c',
+  'routers/dbr.c', 'routers/direct.c', 'routers/etx.c', 'routers/flooding.c', 'routers/static.c',
+  'traffic/datagrams.c', 'traffic/every.c', 'traffic/poisson.c', 'traffic/saturated.c',
+  'traffic/udp.c',
 )
 
 node = declare_dependency(

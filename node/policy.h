@@ -1,8 +1,9 @@
 // A policy decides what a node does with each chance that its MAC gives it. A new one is a file in
-// policies/, a row in policy.c and a line in meson.build.
+// policies/, a row in layers.c and a line in meson.build.
 #pragma once
 
 #include "lib/actor/actor.h"
+#include "node/rendezvous.h"
 
 enum { NO_CHANNEL = -1 };
 
@@ -13,7 +14,9 @@ typedef struct {
         ACTION_SLEEP,
     } action;
     unsigned channel;
-    int64_t rest_slots; // that it sleeps through afterwards
+    int64_t rest_slots;       // that it sleeps through afterwards
+    double level_db;          // one of its `levels`, or 0 for the full level
+    const uint8_t *itinerary; // to tell the receiver, if the node `announces`
 } Decision;
 
 typedef enum {
@@ -26,6 +29,7 @@ typedef enum {
 typedef struct {
     unsigned channel;
     Outcome outcome;
+    double sinr_db; // of its frame at the receiver, if the Ack told; otherwise NaN
 } Feedback;
 
 // Only a name and `decide` are required. With no `create`, the state is NULL. The options that
@@ -37,14 +41,19 @@ typedef struct {
 
     // Slots ascend, but may skip.
     Decision (*decide)(void *state, Actor *actor, int64_t slot);
-    // How the latest decision to sense went. It comes before the next, unless the slot was missed.
+    // How the latest decision to sense went; with no slots, its first try. It comes before the
+    // next, unless the slot was missed.
     void (*learn)(void *state, Actor *actor, Feedback feedback);
     // A sniffer's verdicts on a slot that is over. They come after that slot's `learn`.
     void (*hear_report)(void *state, Actor *actor, const Verdicts *verdicts);
 
     // How many of the warm-up's last slots it wants to sense in.
     int64_t (*warmup_slots)(const Actor *actor);
+    // Where its receiver listens in a new slot, if not on the meeting_channel().
+    unsigned (*listen)(Actor *actor);
 } Policy;
+
+extern const Kind *const policies[];
 
 static inline Decision try_channel(unsigned channel) {
     return (Decision){ACTION_SENSE_AND_SEND, channel};

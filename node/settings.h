@@ -1,7 +1,7 @@
-// Questions that both halves of a node ask of its setup.
+// Questions that the layers of a node ask of its setup.
 #pragma once
 
-#include "lib/phy/frame.h"
+#include "node/parcel.h"
 #include "proto/seajam.pb-c.h"
 
 static inline bool node_sends(const NodeSetup *node) {
@@ -12,9 +12,17 @@ static inline bool node_broadcasts(const NodeSetup *node) {
     return node_sends(node) && node->peer == ADDRESS_ALL;
 }
 
-// Otherwise it only ever waits for its own Acks.
-static inline bool node_receives(const NodeSetup *node) {
-    return node->acknowledges || !node_sends(node) || node_broadcasts(node);
+// An emulator that has no networks sends none.
+static inline const NetworkSetup *node_network(const NodeSetup *node) {
+    static const NetworkSetup plain = {
+        .mac = "slotted", .routing = "direct", .queue = 1, .traffic = "saturated", .follows = ""};
+    return node->network ?: &plain;
+}
+
+// A payload that only stands for traffic.
+static inline Payload node_filling(const NodeSetup *node) {
+    return (Payload){FRAME_DATA, NULL, node->payload_bytes,
+                     node->network ? node->network->destination : node->peer};
 }
 
 static inline bool node_takes_datagrams(const NodeSetup *node) {

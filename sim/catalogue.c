@@ -18,4 +18,7 @@ const Catalogue catalogue = {
     check_model,
     MODEL_FILE_LIMIT,
     slotted_derive_timing,
+    macs,
+    routers,
+    timed_sources,
 };

@@ -68,8 +68,7 @@ static Target target_on(const Search *search, const Station *sender, const Stati
     int64_t to_sender_ns = couple(emulator, search->jammer, sender, 0).delay_ns;
     int64_t frame_ns = couple(emulator, sender, receiver, 0).delay_ns -
                        couple(emulator, search->jammer, receiver, 0).delay_ns;
-    int64_t airtime_ns =
-        frame_airtime_ns(sender->spec.node.payload_bytes, sender->spec.node.bit_rate);
+    int64_t airtime_ns = frame_airtime_ns(sender->spec.node.body_bytes, sender->spec.node.bit_rate);
     int64_t doubt_ns = drift_ns(emulator, search->jammer, sender, to_sender_ns);
     return (Target){
         {frame_ns - doubt_ns, frame_ns + airtime_ns},

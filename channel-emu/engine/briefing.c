@@ -7,6 +7,8 @@
     ((Type *)memcpy(arena_allocate(arena, sizeof(Type)),                                           \
                     &(Type){PROTOBUF_C_MESSAGE_INIT(&(descriptor)), __VA_ARGS__}, sizeof(Type)))
 
+enum { BEACON_SLOTS = 40, BEACON_ROUNDS = 6, HOP_KEY_BYTES = 16 };
+
 static ChannelModel **priors(const Emulator *emulator, const Station *victim, const Station *sensor,
                              Arena *arena) {
     unsigned channels = emulator->scenario->band.channels;
@@ -45,17 +47,60 @@ static PrimarySetup *brief_primary(const Emulator *emulator, Station *station, A
                    .until_slot = station->until_slot);
 }
 
+static int64_t backoff_ns(const Scenario *scenario) {
+    const Network *network = &scenario->network;
+    bool backs_off = network->mac->time == TIME_UNSLOTTED || network_relays(network);
+    return backs_off ? network->backoff_ns ?: scenario->timing.slot_ns : 0;
+}
+
+// Under TDMA, a node may send in only one slot of a round.
+static int64_t beacon_ns(const Scenario *scenario) {
+    const Network *network = &scenario->network;
+    int64_t slots = network->mac->time == TIME_OWN_SLOTS
+                        ? later(BEACON_SLOTS, BEACON_ROUNDS * (int64_t)network->senders)
+                        : BEACON_SLOTS;
+    return network->beacon_ns ?: slots * scenario->timing.slot_ns;
+}
+
+static NetworkSetup *brief_network(Emulator *emulator, Station *station, Arena *arena) {
+    const Scenario *scenario = emulator->scenario;
+    const Network *network = &scenario->network;
+    const NodeSpec *node = &station->spec.node;
+    station->knows_geometry |= network->router->knows_depth;
+    const char *traffic = node->destination == NO_PEER ? ""
+                          : node->traffic.source       ? node->traffic.source->name
+                                                       : "saturated";
+    return MESSAGE(
+        arena, NetworkSetup, network_setup__descriptor, .mac = (char *)network->mac->kind.name,
+        .routing = (char *)network->router->kind.name,
+        .tries = network->retries == UNSET ? 0 : network->retries + 1, .queue = network->queue,
+        .backoff_ns = backoff_ns(scenario), .beacon_ns = beacon_ns(scenario),
+        .reach_ns = network->reach_ns, .body_bytes = node->body_bytes, .turn = node->turn,
+        .turns = network->senders, .traffic = (char *)traffic,
+        .interval_ns = node->traffic.interval_ns,
+        .destination = node->destination < 0 ? ADDRESS_ALL : node->destination,
+        .has_via = node->has_via, .is_destination = node->is_destination,
+        .depth_m = network->router->knows_depth
+                       ? geometry_position(emulator->geometry, station->index).depth_m
+                       : 0,
+        .levels_db = node->levels_db.items, .n_levels_db = node->levels_db.count,
+        .reports_sinr = network->reports_sinr,
+        .follows = node->follows ? (char *)node->follows->name : NULL, .announces = node->announces,
+        .hop_key = {HOP_KEY_BYTES, emulator->hop_key}, .hops_together = network->hops_together);
+}
+
 static NodeSetup *brief_node(Emulator *emulator, Station *station, Arena *arena) {
     const Scenario *scenario = emulator->scenario;
     const NodeSpec *node = &station->spec.node;
     unsigned channels = scenario->band.channels;
-    NodeSetup *setup = MESSAGE(
-        arena, NodeSetup, node_setup__descriptor, .address = station->index,
-        .policy = (char *)station->spec.kind->name, .payload_bytes = node->payload_bytes,
-        .frame_key = {scenario->authenticate ? FRAME_KEY_BYTES : 0, emulator->frame_key},
-        .bit_rate = node->bit_rate, .modulation = node->modulation, .udp_in = (char *)node->udp_in,
-        .udp_out = (char *)node->udp_out, .acknowledges = node->acknowledges,
-        .ack_offset_ns = node->ack_offset_ns, .tun = (char *)node->tun);
+    NodeSetup *setup =
+        MESSAGE(arena, NodeSetup, node_setup__descriptor, .address = station->index,
+                .policy = (char *)station->spec.kind->name, .payload_bytes = node->payload_bytes,
+                .frame_key = {scenario->authenticate ? FRAME_KEY_BYTES : 0, emulator->frame_key},
+                .bit_rate = node->bit_rate, .modulation = node->modulation,
+                .udp_in = (char *)node->udp_in, .udp_out = (char *)node->udp_out,
+                .acknowledges = node->acknowledges, .ack_offset_ns = node->ack_offset_ns,
+                .tun = (char *)node->tun, .network = brief_network(emulator, station, arena));
     if (node->peer == NO_PEER)
         return setup;
 
@@ -65,7 +110,8 @@ static NodeSetup *brief_node(Emulator *emulator, Station *station, Arena *arena)
         gains_update(emulator, station);
         setup->gains = station->gains.of_channel;
         setup->n_gains = channels;
-        setup->takes_turns = scenario->actors.items[node->peer].node.peer == (int)station->index;
+        setup->takes_turns = scenario->network.mac->time == TIME_SHARED_SLOTS && !node->relays &&
+                             scenario->actors.items[node->peer].node.peer == (int)station->index;
     }
     if (station->spec.kind->priors) {
         setup->priors = priors(emulator, station, station, arena);

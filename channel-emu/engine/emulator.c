@@ -20,15 +20,18 @@ Emulator *emulator_create(const Scenario *scenario, bool real_time) {
         .window_ns = window_duration_ns(&scenario->band, window_length(scenario->band.channels)),
         .geometry = geometry_create(scenario),
         .board = scoreboard_create(scenario),
+        .ledger = ledger_create(count),
         .digest = digest_create(scenario),
     };
     emulator->water = water_create(&scenario->band, emulator->geometry);
+    random_derive_key(emulator->hop_key, scenario->seed, "all", STREAM_HOPS);
     randombytes_buf(emulator->frame_key, sizeof emulator->frame_key);
     for (unsigned i = 0; i < count; i++) {
         const ActorSpec *spec = &scenario->actors.items[i];
         emulator->stations.items[i] = (Station){
             i, .spec = *spec, .random = random_from_seed(scenario->seed, spec->name, STREAM_MODEM),
-            .level_power = 1};
+            .battery.settled_ns = slot_start_ns(&scenario->timing, 0), .level_power = 1};
+        battery_settle(emulator, &emulator->stations.items[i]);
         emulator->has_primaries |= spec->role == ROLE__PRIMARY;
         if (spec->device->sends == SENDS_ANYTHING)
             emulator->stations.items[i].channels_read_idle =
@@ -75,6 +78,7 @@ void emulator_destroy(Emulator *emulator) {
         free(*flight);
     EACH (absence, emulator->absences)
         free(absence->cause);
+    ledger_destroy(emulator->ledger);
     digest_destroy(emulator->digest);
     scoreboard_release(&emulator->board);
     synthesiser_destroy(emulator->synthesiser);
@@ -120,11 +124,9 @@ static void come_due(Emulator *emulator, Station *station) {
 
 ActorIndices emulator_advance(Emulator *emulator, int64_t until_ns) {
     static void (*const handlers[TIMER_KINDS])(Emulator *, Station *) = {
-        [RECEIVE] = receiver_catch_up,
-        [SENSE] = transceiver_sense,
-        [SAMPLE] = hydrophone_sample,
-        [VERDICTS] = hydrophone_score,
-        [WAKE] = come_due,
+        [FLAT] = battery_go_flat,          [RECEIVE] = receiver_catch_up,
+        [SENSE] = transceiver_sense,       [SAMPLE] = hydrophone_sample,
+        [VERDICTS] = hydrophone_score,     [WAKE] = come_due,
         [TRANSMIT] = transceiver_transmit,
     };
     unsigned count = emulator->stations.count;
@@ -166,6 +168,9 @@ static void take_notes(Emulator *emulator, Station *station, const Plan *plan) {
         station->fitted.count = 0;
     for (size_t k = 0; k < plan->n_fitted; k++)
         *APPEND(station->fitted) = *plan->fitted[k];
+    for (size_t i = 0; i < plan->n_packets; i++)
+        score(&emulator->board, plan->packets[i]->slot, station->index,
+              PACKETS_BY_EVENT + plan->packets[i]->event, plan->packets[i]->count);
     if (plan->datagrams)
         station->datagrams = *plan->datagrams;
 }

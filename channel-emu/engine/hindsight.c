@@ -37,13 +37,12 @@ void hindsight_score(Emulator *emulator, const Station *sender) {
     Interval window = {sense_start_ns(timing, emulator->slot),
                        data_start_ns(timing, emulator->slot)};
     Interval frame = {window.end_ns,
-                      window.end_ns + frame_airtime_ns(node->payload_bytes, node->bit_rate)};
+                      window.end_ns + frame_airtime_ns(node->body_bytes, node->bit_rate)};
     int64_t ack_ns = TURNAROUND_NS +
                      later(frame.end_ns + delay_ns,
                            slot_start_ns(timing, emulator->slot) + peer->spec.node.ack_offset_ns);
     Interval ack = {ack_ns, ack_ns + frame_airtime_ns(0, node->bit_rate)};
-    if (!has_regret(node) ||
-        !could_exchange(emulator, sender, peer,
+    if (!could_exchange(emulator, sender, peer,
                         (Interval){frame.start_ns + delay_ns, frame.end_ns + delay_ns}))
         return;
 

@@ -42,6 +42,8 @@ void inbox_frame(Emulator *emulator, Station *station, const Arrival *arrival, b
                    .waveform = flight->transmission.waveform,
                    .data = {size, copy(inbox, flight->data, size)},
                    .begun = only_begun};
+    if (emulator->scenario->network.reports_sinr && arrival->sinr > 0)
+        heard.sinr_db = (float)to_db(arrival->sinr);
     *APPEND(inbox->heard) = copy(inbox, &heard, sizeof heard);
     *APPEND(inbox->forgeries[COMING]) =
         flight->transmission.role == ROLE__JAMMER ? flight->slot : -1;

@@ -97,6 +97,8 @@ void receiver_tune(Emulator *emulator, Station *station, Span span, WakeOn wake_
     receiver_catch_up(emulator, station);
     Span before = emulator->tunings[station->index];
     emulator->tunings[station->index] = span;
+    if ((span_width(before) > 0) != (span_width(span) > 0))
+        battery_settle(emulator, station);
     station->receiver.wake_on = wake_on;
     KEEP_IF(arrival, station->receiver.coming, keep_if_within(station, arrival, span));
     KEEP_IF(arrival, station->receiver.locked, keep_if_within(station, arrival, span));
@@ -159,8 +161,7 @@ static Reception judge(Emulator *emulator, Station *station, const Arrival *arri
     return reception;
 }
 
-static bool decode(Emulator *emulator, Station *station, const Arrival *arrival,
-                   Backdrop *backdrop) {
+static bool decode(Emulator *emulator, Station *station, Arrival *arrival, Backdrop *backdrop) {
     Flight *flight = arrival->flight;
     const Sound *frame = &arrival->sound;
     Span span = flight->transmission.span;
@@ -169,6 +170,7 @@ static bool decode(Emulator *emulator, Station *station, const Arrival *arrival,
                                                   frame->start_ns, emulator->now_ns)};
     Reception reception = judge(emulator, station, arrival, backdrop->sounds);
     flight_record(flight, station->index, &reception);
+    arrival->sinr = (float)reception.sinr;
     if (reception.fate != FATE_DELIVERED)
         return false;
     if (flight_is_for(flight, station->index) && flight->transmission.role == ROLE__JAMMER)
@@ -178,7 +180,7 @@ static bool decode(Emulator *emulator, Station *station, const Arrival *arrival,
     return true;
 }
 
-static bool finish_if_ended(Emulator *emulator, Station *station, const Arrival *arrival,
+static bool finish_if_ended(Emulator *emulator, Station *station, Arrival *arrival,
                             Backdrop *backdrop) {
     if (arrival->sound.end_ns > emulator->now_ns)
         return false;

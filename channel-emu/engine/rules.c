@@ -30,7 +30,7 @@ static int64_t longest_ns(const Case *c) {
     if (c->device->samples)
         return slots_ns + c->emulator->window_ns;
     if (c->device->sends == SENDS_FRAMES) // the slot makes no room for a frame that nobody hears
-        slots_ns = later(slots_ns, frame_airtime_ns(c->station->spec.node.payload_bytes,
+        slots_ns = later(slots_ns, frame_airtime_ns(c->station->spec.node.body_bytes,
                                                     c->station->spec.node.bit_rate));
     return slots_ns;
 }
@@ -85,6 +85,10 @@ static bool check_content(const Case *c, const Transmit *transmit, Error *error)
         return REFUSE("its transmission has an unknown waveform, or data that it cannot carry");
     if (transmit->per_channel && c->device->sends != SENDS_ANYTHING)
         return REFUSE("only a jammer may transmit on each of several channels");
+    const PacketTag *tag = transmit->packet;
+    if (tag && (c->device->sends != SENDS_FRAMES || tag->origin >= c->emulator->stations.count ||
+                tag->bytes > size || tag->made_ns < 0 || tag->made_ns > transmit->start_ns))
+        return REFUSE("its packet's tag is not one that a node could give");
     FrameHeader header;
     switch (c->device->sends) {
     case SENDS_SOUND:
@@ -186,6 +190,9 @@ static bool check_notes(const Case *c, const Plan *plan, Error *error) {
     for (size_t i = 0; i < plan->n_accepted; i++)
         if (plan->accepted[i] >= heard || (i > 0 && plan->accepted[i] <= plan->accepted[i - 1]))
             return REFUSE("it accepts a frame that it did not hear, or accepts out of order");
+    for (size_t i = 0; i < plan->n_packets; i++)
+        if (c->device->sends != SENDS_FRAMES || (unsigned)plan->packets[i]->event >= PACKET_EVENTS)
+            return REFUSE("only a node may tell of packets, and only of known events");
     bool valid = !plan->n_fitted || plan->n_fitted == c->emulator->scenario->band.channels;
     for (size_t k = 0; valid && k < plan->n_fitted; k++) {
         const ChannelModel *model = plan->fitted[k];

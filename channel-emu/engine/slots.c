@@ -5,9 +5,12 @@
 static void land(Emulator *emulator, Flight *flight) {
     Reception *reception = &flight->reception;
     if (flight_is_ack(flight) && flight->transmission.role == ROLE__NODE &&
+        emulator->scenario->network.mac->time != TIME_UNSLOTTED &&
         (reception->fate == FATE_DELIVERED || reception->fate == FATE_UNFINISHED) &&
         reception->end_ns > slot_start_ns(&emulator->scenario->timing, flight->slot + 1))
         reception->fate = FATE_LATE;
+    if (flight->packet.is_tagged)
+        ledger_settle(emulator->ledger, flight);
     NOTIFY(emulator, flight, flight);
     free(flight);
 }
@@ -44,7 +47,7 @@ static void settle_slot(Emulator *emulator) {
             hydrophone_report(emulator, station);
         if (station->hydrophone.bursts.count)
             bursts_settle(emulator, station, false);
-        if (station->gains.of_channel && emulator->slot >= 0)
+        if (station->gains.of_channel && station->spec.node.has_regret && emulator->slot >= 0)
             hindsight_score(emulator, station);
         horizon_ns = earlier(horizon_ns, interest_ns(emulator, station));
     }
@@ -65,6 +68,7 @@ static const Step *take_step(Emulator *emulator) {
         Station *station = &emulator->stations.items[change->actor];
         station->needs_setup |= change->spec.active && !station->spec.active;
         station->spec = change->spec;
+        battery_settle(emulator, station);
     }
     return step;
 }
@@ -100,6 +104,7 @@ void run_end(Emulator *emulator) {
         station->receiver.coming.count = 0;
         receiver_interrupt(emulator, station, FATE_UNFINISHED);
         bursts_settle(emulator, station, true);
+        battery_settle(emulator, station);
     }
     land_flights(emulator, NEVER_NS);
     emulator->over = true;

@@ -6,6 +6,7 @@
 #include "channel-emu/engine/emulator.h"
 #include "channel-emu/medium/decoder.h"
 #include "channel-emu/metrics/digest.h"
+#include "channel-emu/metrics/ledger.h"
 #include "channel-emu/metrics/scoreboard.h"
 #include "lib/actor/codec.h"
 #include "lib/core/clock.h"
@@ -14,7 +15,17 @@
 #include "lib/signals/synthesis.h"
 
 // What is due at one instant happens in this order, and then by actor.
-typedef enum { RECEIVE, SENSE, SAMPLE, VERDICTS, SLOT, WAKE, TRANSMIT, TIMER_KINDS } TimerKind;
+typedef enum {
+    FLAT,
+    RECEIVE,
+    SENSE,
+    SAMPLE,
+    VERDICTS,
+    SLOT,
+    WAKE,
+    TRANSMIT,
+    TIMER_KINDS
+} TimerKind;
 
 typedef struct {
     int64_t start_ns, end_ns;
@@ -32,6 +43,7 @@ typedef struct {
     Sound sound;
     Flight *flight;
     float fade; // its gain by fading
+    float sinr; // once it is decoded
 } Arrival;
 
 typedef struct {
@@ -82,9 +94,16 @@ typedef struct {
 } ChannelGains;
 
 typedef struct {
+    double drawn_j, watts; // until `settled_ns`, and from then on
+    int64_t settled_ns, flat_ns;
+    bool is_flat;
+} Battery;
+
+typedef struct {
     // Every frame that reaches it reads these, so they lie together.
     unsigned index;
     bool lost;
+    Battery battery;
     Receiver receiver;
     ActorSpec spec; // as the script has left it
 
@@ -130,7 +149,7 @@ struct Emulator {
     const Scenario *scenario;
     LIST(Observer) observers;
     bool real_time, has_primaries;
-    uint8_t frame_key[FRAME_KEY_BYTES];
+    uint8_t frame_key[FRAME_KEY_BYTES], hop_key[RANDOM_KEY_BYTES];
 
     int64_t now_ns, slot;
     int64_t longest_delay_ns; // no sound that matters takes longer
@@ -153,6 +172,7 @@ struct Emulator {
     Synthesiser *synthesiser;
     int64_t window_ns; // of a sniffer's Sample
     Scoreboard board;
+    Ledger *ledger;
     Digest *digest;
 };
 
@@ -163,7 +183,7 @@ struct Emulator {
     observer->callback(observer->context, __VA_ARGS__)
 
 static inline bool is_on(const Station *station) {
-    return station->spec.active && !station->lost;
+    return station->spec.active && !station->lost && !station->battery.is_flat;
 }
 
 static inline void set_timer(Emulator *emulator, const Station *station, TimerKind kind,
@@ -223,6 +243,14 @@ void transceiver_cancel_orders(Emulator *emulator, Station *station);
 void transceiver_fall_silent(Emulator *emulator, Station *station);
 void transceiver_sense(Emulator *emulator, Station *station);
 void transceiver_transmit(Emulator *emulator, Station *station);
+
+// battery.c: what nodes and modems draw.
+// Call it whenever a station has begun or ceased to listen.
+void battery_settle(Emulator *emulator, Station *station);
+// False if it has too little left, and so goes flat instead.
+bool battery_send(Emulator *emulator, Station *station, const Transmission *sent);
+void battery_sense(Emulator *emulator, Station *station, Interval window);
+void battery_go_flat(Emulator *emulator, Station *station);
 
 // sensing.c
 // The chance that a window with this signal-to-noise ratio reads busy.

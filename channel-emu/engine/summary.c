@@ -83,7 +83,7 @@ static void add_programs(const Scenario *scenario, json_t *metrics) {
 
 static json_t *range_metrics(const Emulator *emulator, int64_t from_slot, int64_t to_slot) {
     const Tally *tally = scoreboard_tally(&emulator->board, from_slot, to_slot);
-    json_t *metrics = metrics_of(emulator->scenario, tally, slots_done(emulator));
+    json_t *metrics = metrics_of(&emulator->board, tally, slots_done(emulator));
     add_absent_slots(emulator, from_slot, earlier(to_slot, slots_done(emulator)), metrics);
     add_programs(emulator->scenario, metrics);
     json_t *nodes = json_object_get(metrics, "nodes");
@@ -177,6 +177,30 @@ static json_t *setting_json(const Scenario *scenario) {
                      "actors", actors, "script", script);
 }
 
+// Each node by itself, where some relay, are drawn or have batteries.
+static json_t *field_json(const Emulator *emulator) {
+    json_t *list = json_array();
+    bool is_wanted = false;
+    EACH (station, emulator->stations) {
+        const ActorSpec *spec = &station->spec;
+        if (spec->role != ROLE__NODE)
+            continue;
+        const Battery *battery = &station->battery;
+        double flat_s =
+            to_seconds(battery->flat_ns - slot_start_ns(&emulator->scenario->timing, 0));
+        is_wanted |= spec->node.relays || spec->node.count > 1 || spec->battery_j;
+        json_array_append_new(
+            list, json_pack("{ss so so so so}", "name", spec->name, "at",
+                            position_json(emulator->scenario->actors.items[station->index].at),
+                            "energy_j", number_or_null(battery->drawn_j), "battery_j",
+                            number_or_null(spec->battery_j ?: NAN), "flat_s",
+                            number_or_null(battery->is_flat ? flat_s : NAN)));
+    }
+    if (!is_wanted)
+        json_array_clear(list);
+    return list;
+}
+
 json_t *emulator_summary(const Emulator *emulator) {
     const Scenario *scenario = emulator->scenario;
     char digest[DIGEST_TEXT_BYTES];
@@ -190,6 +214,7 @@ json_t *emulator_summary(const Emulator *emulator) {
     json_object_update_new(summary, range_metrics(emulator, 0, scenario->timing.slots));
     json_object_set_new(summary, "expectations", expectations_json(emulator));
     json_object_set_new(summary, "absences", absences_json(emulator));
+    json_object_set_new(summary, "field", field_json(emulator));
     json_object_set_new(summary, "setting", setting_json(scenario));
     return summary;
 }

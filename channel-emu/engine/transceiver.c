@@ -61,6 +61,10 @@ static void order_transmit(Emulator *emulator, Station *station, const Transmit 
                                  transmit->waveform, transmit->data.len > 0};
     Flight *flight =
         transmit->data.len ? prepare_flight(emulator, &transmission, transmit->data) : NULL;
+    const PacketTag *tag = transmit->packet;
+    if (flight && tag)
+        flight->packet =
+            (Cargo){true, tag->origin, tag->destination, tag->number, tag->bytes, tag->made_ns};
     *APPEND(station->transmits.orders) =
         (TransmitOrder){transmission, flight, transmit->if_idle, transmit->per_channel};
 }
@@ -123,6 +127,7 @@ void transceiver_sense(Emulator *emulator, Station *station) {
     schedule_sense(emulator, station);
     if (!is_on(station))
         return;
+    battery_sense(emulator, station, (Interval){order->start_ns, order->end_ns});
     double power =
         sensed_power(emulator, station, order->span, (Interval){order->start_ns, order->end_ns});
     double noise = geometry_noise(emulator->geometry, order->span);
@@ -208,7 +213,8 @@ void transceiver_transmit(Emulator *emulator, Station *station) {
     schedule_transmit(emulator, station);
     if (is_on(station) && order->per_channel)
         radiate_per_channel(emulator, station, order);
-    if (!is_on(station) || order->per_channel || (order->if_idle && !station->read_idle)) {
+    if (!is_on(station) || order->per_channel || (order->if_idle && !station->read_idle) ||
+        !battery_send(emulator, station, transmission)) {
         free(order->flight);
         return;
     }

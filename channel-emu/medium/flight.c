@@ -22,4 +22,8 @@ void flight_record(Flight *flight, unsigned receiver, const Reception *reception
     if (first_delivery || (as_good && reception->snr >= flight->reception.snr))
         flight->reception = *reception;
     flight->decoders += delivered;
+    Cargo *packet = &flight->packet;
+    if (packet->is_tagged && delivered &&
+        (packet->destination == receiver || packet->destination == ADDRESS_ALL))
+        packet->arrived_ns = earlier(packet->arrived_ns ?: NEVER_NS, reception->end_ns);
 }

@@ -31,6 +31,14 @@ typedef struct {
     int64_t end_ns;
 } Reception;
 
+// The packet that a frame carries, if its sender has tagged it.
+typedef struct {
+    bool is_tagged;
+    unsigned origin, destination;
+    uint32_t number, bytes;
+    int64_t made_ns, arrived_ns; // the latter is 0 unless the destination decoded it
+} Cargo;
+
 typedef struct {
     Transmission transmission;
     int64_t slot;
@@ -41,6 +49,7 @@ typedef struct {
     double capacity_share; // an Ack's: its channel's capacity over the best one's
     bool has_header;
     FrameHeader header;
+    Cargo packet;
     PacketLabel label;   // a modem's packet has this instead
     int addressee;       // an actor, or NOBODY if it is for all who can decode it
     Reception reception; // at the addressee; without one, at whoever heard it best

@@ -1,6 +1,6 @@
 #include "channel-emu/metrics/metrics.h"
 
-#include "lib/core/clock.h"
+#include "lib/phy/grid.h"
 
 // What follows from an entry's counts, numbered on from them.
 enum {
@@ -12,6 +12,10 @@ enum {
     ACKS_LOST,
     REGRET,
     HAS_REGRET,
+    SQUARE_OF_SUM,  // of the sources' delivered bits, for Jain's index
+    SUM_OF_SQUARES, // times their number
+    LIFETIME_S,
+    HAS_GONE_FLAT,
     ZERO,
     ONE,
     TERM_COUNT,
@@ -31,7 +35,8 @@ enum {
     JAMMERS = 1 << ROLE__JAMMER,
     SNIFFERS = 1 << ROLE__SNIFFER,
     MODEMS = 1 << ROLE__MODEM,
-    ALL = ~0,
+    NETWORK = 1 << ROLE_COUNT, // all the nodes together
+    ALL = NETWORK - 1,
 };
 
 #define LOST(name, fate)                                                                           \
@@ -39,7 +44,19 @@ enum {
 #define LOST_ACKS(name, fate)                                                                      \
     { NODES, name, ACKS_LOST_BY_FATE + (fate), COUNTED, "lost_acks" }
 
+#define DROPPED(name, event)                                                                       \
+    { NODES | NETWORK, name, PACKETS_BY_EVENT + (event), COUNTED, "dropped" }
+
 static const Metric table[] = {
+    {NETWORK, "offered", PACKETS_BY_EVENT + PACKET_EVENT__MADE, COUNTED},
+    {NETWORK, "delivered", PACKETS_DELIVERED, COUNTED},
+    {NETWORK, "delivery_ratio", PACKETS_DELIVERED, PACKETS_BY_EVENT + PACKET_EVENT__MADE},
+    {NETWORK, "delay_s", PACKET_DELAY_S, PACKETS_DELIVERED},
+    {NETWORK, "throughput_bps", PACKET_BITS, SECONDS},
+    {NETWORK, "energy_per_bit_j", ENERGY_J, PACKET_BITS},
+    {NETWORK, "fairness", SQUARE_OF_SUM, SUM_OF_SQUARES},
+    {NETWORK, "lifetime_s", LIFETIME_S, HAS_GONE_FLAT},
+
     {PRIMARIES, "occupancy", EMITTING_S, ACTOR_SECONDS},
 
     {NODES, "throughput", ACKS, SLOTS_FOR_ACKS},
@@ -77,6 +94,11 @@ static const Metric table[] = {
     LOST_ACKS("half_duplex", FATE_HALF_DUPLEX),
     LOST_ACKS("not_listening", FATE_NOT_LISTENING),
     LOST_ACKS("late", FATE_LATE),
+    DROPPED("queue", PACKET_EVENT__QUEUE_FULL),
+    DROPPED("retries", PACKET_EVENT__OUT_OF_RETRIES),
+    DROPPED("hops", PACKET_EVENT__OUT_OF_HOPS),
+    {NODES, "delivery_ratio", PACKETS_DELIVERED, PACKETS_BY_EVENT + PACKET_EVENT__MADE},
+    {NODES | MODEMS, "energy_j", ENERGY_J, ONE},
     {NODES, "forgeries_heard", FORGERIES_HEARD, COUNTED},
     {NODES, "forgeries_accepted", FORGERIES_ACCEPTED, COUNTED},
 
@@ -131,7 +153,7 @@ static void find_terms(const Scenario *scenario, const Tally *tally, unsigned fi
     for (size_t counter = FIXED_CHANNEL_ACKS; counter < tally->counters; counter++)
         best_fixed = fmax(best_fixed, tally->counts[first * tally->counters + counter]);
     terms[REGRET] = round(100 * (best_fixed - terms[ACKS])) / 100 + 0.0; // and never -0
-    terms[HAS_REGRET] = is_node && has_regret(&spec->node);
+    terms[HAS_REGRET] = is_node && spec->node.has_regret;
     terms[ONE] = 1;
 }
 
@@ -142,10 +164,10 @@ static json_t *metric_value(const Metric *metric, const double *terms) {
     return divisor > 0 ? number_or_null(terms[metric->term] / divisor) : json_null();
 }
 
-static json_t *entry_metrics(Role role, const double *terms) {
+static json_t *entry_metrics(unsigned roles, const double *terms) {
     json_t *entry = json_object();
     for (const Metric *metric = table; metric < table + COUNT(table); metric++) {
-        if (!(metric->roles & 1 << role))
+        if (!(metric->roles & roles))
             continue;
         if (metric->within && !json_object_get(entry, metric->within))
             json_object_set_new(entry, metric->within, json_object());
@@ -155,7 +177,28 @@ static json_t *entry_metrics(Role role, const double *terms) {
     return entry;
 }
 
-json_t *metrics_of(const Scenario *scenario, const Tally *tally, int64_t slots_done) {
+static json_t *network_metrics(const Scoreboard *board, const Tally *tally, double slots) {
+    const Scenario *scenario = board->scenario;
+    const Timing *timing = &scenario->timing;
+    double terms[TERM_COUNT] = {[SECONDS] = slots * to_seconds(timing->slot_ns)}, sources = 0;
+    for (unsigned i = 0; i < scenario->actors.count; i++) {
+        const double *counts = &tally->counts[i * tally->counters];
+        if (scenario->actors.items[i].role != ROLE__NODE)
+            continue;
+        for (unsigned counter = 0; counter < FIXED_CHANNEL_ACKS; counter++)
+            terms[counter] += counts[counter];
+        sources += counts[PACKETS_BY_EVENT + PACKET_EVENT__MADE] > 0;
+        terms[SUM_OF_SQUARES] += counts[PACKET_BITS] * counts[PACKET_BITS];
+    }
+    terms[SQUARE_OF_SUM] = terms[PACKET_BITS] * terms[PACKET_BITS];
+    terms[SUM_OF_SQUARES] *= sources;
+    terms[HAS_GONE_FLAT] = board->first_flat_ns < slot_start_ns(timing, tally->to_slot);
+    terms[LIFETIME_S] = to_seconds(board->first_flat_ns - slot_start_ns(timing, 0));
+    return entry_metrics(NETWORK, terms);
+}
+
+json_t *metrics_of(const Scoreboard *board, const Tally *tally, int64_t slots_done) {
+    const Scenario *scenario = board->scenario;
     json_t *metrics = json_pack("{s:i,s:i}", "transmissions", 0, "receptions", 0);
     for (Role role = ROLE__PRIMARY; role <= ROLE__MODEM; role++)
         json_object_set_new(metrics, role_section(role), json_object());
@@ -169,12 +212,13 @@ json_t *metrics_of(const Scenario *scenario, const Tally *tally, int64_t slots_d
         double terms[TERM_COUNT] = {0};
         find_terms(scenario, tally, i, slots, terms);
         json_object_set_new(json_object_get(metrics, role_section(spec->role)), spec->entry,
-                            entry_metrics(spec->role, terms));
+                            entry_metrics(1 << spec->role, terms));
         sent += spec->role == ROLE__NODE ? terms[FRAMES_SENT] : 0;
         received += spec->role == ROLE__NODE ? terms[FRAMES_RECEIVED] : 0;
     }
     json_object_set_new(metrics, "transmissions", json_integer((json_int_t)sent));
     json_object_set_new(metrics, "receptions", json_integer((json_int_t)received));
+    json_object_set_new(metrics, "network", network_metrics(board, tally, slots));
     return metrics;
 }
 

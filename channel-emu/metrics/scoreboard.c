@@ -7,6 +7,7 @@ typedef struct Sender {
     int64_t payload_id, payload_first_sent_ns;
     bool payload_arrived;
     int64_t unacked_slot; // of the frame that has arrived and awaits its Ack, or -1
+    uint32_t unacked_stamp;
     bool unacked_on_primary;
     int unacked_addressee;
     int64_t acks, message_start_slot;
@@ -28,7 +29,8 @@ static void add_tally(Scoreboard *board, int64_t from_slot, int64_t to_slot) {
 }
 
 Scoreboard scoreboard_create(const Scenario *scenario) {
-    Scoreboard board = {scenario, .senders = NEW_ARRAY(Sender, scenario->actors.count)};
+    Scoreboard board = {scenario, .senders = NEW_ARRAY(Sender, scenario->actors.count),
+                        .first_flat_ns = NEVER_NS};
     for (size_t i = 0; i < scenario->actors.count; i++)
         board.senders[i] = (Sender){.payload_id = -1, .unacked_slot = -1};
     add_tally(&board, 0, scenario->timing.slots);
@@ -44,6 +46,14 @@ void scoreboard_release(Scoreboard *board) {
     free(board->senders);
 }
 
+// In the slot in which it was made, so that a range's ratio is of the same packets.
+static void add_delivery(Scoreboard *board, unsigned origin, double bits, Interval journey) {
+    int64_t slot = slot_at(&board->scenario->timing, journey.start_ns);
+    score(board, slot, origin, PACKETS_DELIVERED, 1);
+    score(board, slot, origin, PACKET_BITS, bits);
+    score(board, slot, origin, PACKET_DELAY_S, to_seconds(journey.end_ns - journey.start_ns));
+}
+
 static void add_payload(Scoreboard *board, const Flight *flight) {
     unsigned source = flight->transmission.source;
     Sender *sender = &board->senders[source];
@@ -51,11 +61,14 @@ static void add_payload(Scoreboard *board, const Flight *flight) {
         sender->payload_id = flight->header.payload_id;
         sender->payload_first_sent_ns = flight->transmission.start_ns;
         sender->payload_arrived = false;
+        score(board, flight->slot, source, PACKETS_BY_EVENT + PACKET_EVENT__MADE,
+              !flight->packet.is_tagged);
     }
     if (flight->reception.fate != FATE_DELIVERED)
         return;
     if (flight->addressee != NOBODY) {
         sender->unacked_slot = flight->slot;
+        sender->unacked_stamp = flight->header.slot;
         sender->unacked_on_primary = flight->on_primary;
         sender->unacked_addressee = flight->addressee;
         score(board, flight->slot, source, ACKS_LOST_BY_FATE + FATE_LATE, 1); // until one is sent
@@ -64,8 +77,12 @@ static void add_payload(Scoreboard *board, const Flight *flight) {
         return;
     sender->payload_arrived = true;
     score(board, flight->slot, source, PAYLOADS, 1);
-    score(board, flight->slot, source, PAYLOAD_BITS,
-          8.0 * (double)(flight->size - FRAME_OVERHEAD_BYTES));
+    double bits = 8.0 * (double)(flight->packet.is_tagged ? flight->packet.bytes
+                                                          : flight->size - FRAME_OVERHEAD_BYTES);
+    if (!flight->packet.is_tagged)
+        add_delivery(board, source, bits,
+                     (Interval){sender->payload_first_sent_ns, flight->reception.end_ns});
+    score(board, flight->slot, source, PAYLOAD_BITS, bits);
     score(board, flight->slot, source, PAYLOAD_LATENCY_S,
           to_seconds(flight->reception.end_ns - sender->payload_first_sent_ns));
 }
@@ -86,8 +103,12 @@ static void add_frame(Scoreboard *board, const Flight *flight) {
     if (flight->on_primary)
         score(board, flight->slot, source, FRAMES_ON_PRIMARY, 1);
     add_jamming(board, flight->slot, source, flight->on_primary, &flight->reception);
-    if (flight->has_header)
+    if (flight->has_header && flight->header.kind != FRAME_BEACON)
         add_payload(board, flight);
+    const Cargo *packet = &flight->packet;
+    if (packet->arrived_ns)
+        add_delivery(board, packet->origin, 8.0 * packet->bytes,
+                     (Interval){packet->made_ns, packet->arrived_ns});
 }
 
 // A true Ack comes from the addressee, for a frame that did arrive.
@@ -97,7 +118,8 @@ static void add_ack(Scoreboard *board, const Flight *ack) {
     unsigned node = ack->addressee;
     Sender *sender = &board->senders[node];
     int64_t slot = sender->unacked_slot;
-    if (sender->unacked_addressee != (int)ack->transmission.source || slot != ack->header.slot)
+    if (sender->unacked_addressee != (int)ack->transmission.source || slot < 0 ||
+        sender->unacked_stamp != ack->header.slot)
         return;
     sender->unacked_slot = -1;
     score(board, slot, node, ACKS_LOST_BY_FATE + FATE_LATE, -1);
@@ -124,18 +146,23 @@ static void add_flight(void *board, const Flight *flight) {
         add_frame(board, flight);
 }
 
-// Shared out among the slots that it spans. Parts that sound together share their airtime.
-static void add_airtime(Scoreboard *board, const Transmission *transmission, double sign,
-                        unsigned parts) {
+void score_over(Scoreboard *board, Interval time, unsigned actor, unsigned counter, double rate) {
     const Timing *timing = &board->scenario->timing;
     EACH (tally, board->tallies) {
-        int64_t from_ns = later(transmission->start_ns, slot_start_ns(timing, tally->from_slot));
-        int64_t to_ns = earlier(transmission->end_ns, slot_start_ns(timing, tally->to_slot));
-        double seconds = sign * to_seconds(later(0, to_ns - from_ns));
-        double *counts = &tally->counts[transmission->source * tally->counters];
-        counts[EMITTING_S] += seconds / parts;
-        counts[ENERGY_J] += seconds * acoustic_watts(transmission->power);
+        int64_t from_ns = later(time.start_ns, slot_start_ns(timing, tally->from_slot));
+        int64_t to_ns = earlier(time.end_ns, slot_start_ns(timing, tally->to_slot));
+        tally->counts[actor * tally->counters + counter] +=
+            rate * to_seconds(later(0, to_ns - from_ns));
     }
+}
+
+// Parts that sound together share their airtime.
+static void add_airtime(Scoreboard *board, const Transmission *transmission, double sign,
+                        unsigned parts) {
+    Interval time = {transmission->start_ns, transmission->end_ns};
+    score_over(board, time, transmission->source, EMITTING_S, sign / parts);
+    score_over(board, time, transmission->source, ENERGY_J,
+               sign * acoustic_watts(transmission->power));
 }
 
 static bool counts_airtime(const Transmission *transmission) {

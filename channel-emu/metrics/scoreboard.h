@@ -3,6 +3,8 @@
 
 #include "channel-emu/medium/events.h"
 
+enum { PACKET_EVENTS = PACKET_EVENT__OUT_OF_HOPS + 1 };
+
 typedef enum {
     // Nodes and modems
     FRAMES_SENT,
@@ -20,10 +22,15 @@ typedef enum {
     MESSAGE_SLOTS,
     FORGERIES_HEARD,
     FORGERIES_ACCEPTED,
+    PACKETS_BY_EVENT, // one for each PacketEvent
+    // Of the packets that it made
+    PACKETS_DELIVERED = PACKETS_BY_EVENT + PACKET_EVENTS,
+    PACKET_BITS,
+    PACKET_DELAY_S,
     // Jammers and primaries
     EMISSIONS,
     EMITTING_S,
-    ENERGY_J,
+    ENERGY_J, // radiated; a node's or a modem's is what it draws
     FRAMES_DESTROYED,
     // Sniffers
     JAMMED_WINDOWS,
@@ -40,11 +47,6 @@ typedef enum {
 
 enum { PACKETS_A_MESSAGE = 10 };
 
-// Only a node that always has a frame for its peer can fall short of the best fixed channel.
-static inline bool has_regret(const NodeSpec *node) {
-    return node->peer >= 0 && !node->udp_in && !node->tun;
-}
-
 typedef struct {
     int64_t from_slot, to_slot;
     size_t counters; // for each actor
@@ -55,6 +57,7 @@ typedef struct {
     const Scenario *scenario;
     LIST(Tally) tallies; // the whole run's is first
     struct Sender *senders;
+    int64_t first_flat_ns; // of any battery, or NEVER_NS
 } Scoreboard;
 
 Scoreboard scoreboard_create(const Scenario *scenario);
@@ -67,6 +70,9 @@ static inline void score(Scoreboard *board, int64_t slot, unsigned actor, unsign
         if (tally->from_slot <= slot && slot < tally->to_slot)
             tally->counts[actor * tally->counters + counter] += amount;
 }
+
+// So much a second, shared out among the slots that the time spans.
+void score_over(Scoreboard *board, Interval time, unsigned actor, unsigned counter, double rate);
 
 // For all the rest.
 Observer scoreboard_observer(Scoreboard *board);

@@ -128,6 +128,28 @@ static void print_actors(FILE *file, const json_t *summary) {
     }
 }
 
+// A lone link's figures are its node's.
+static void print_network(FILE *file, const json_t *summary) {
+    const json_t *network = json_object_get(summary, "network"),
+                 *dropped = json_object_get(network, "dropped");
+    double drops = number(dropped, "queue") + number(dropped, "retries") + number(dropped, "hops");
+    if (!json_array_size(json_object_get(summary, "field")) && !drops)
+        return;
+    fprintf(file, "  Network: %.0f of %.0f packets delivered", number(network, "delivered"),
+            number(network, "offered"));
+    if (number(network, "delivered"))
+        fprintf(file, ", in %.3g s on average; %.3g bit/s, %.3g J a bit",
+                number(network, "delay_s"), number(network, "throughput_bps"),
+                number(network, "energy_per_bit_j"));
+    fputc('\n', file);
+    if (drops)
+        fprintf(file, "    dropped: %.0f by a full queue, %.0f out of retries, %.0f out of hops\n",
+                number(dropped, "queue"), number(dropped, "retries"), number(dropped, "hops"));
+    if (json_is_number(json_object_get(network, "lifetime_s")))
+        fprintf(file, "    the first battery was flat after %.0f s\n",
+                number(network, "lifetime_s"));
+}
+
 void printout_expectation(FILE *file, const json_t *expectation) {
     const json_t *range = json_object_get(expectation, "slots");
     bool measured = json_is_number(json_object_get(expectation, "value"));
@@ -203,6 +225,7 @@ void printout_summary(FILE *file, json_t *summary, const char *folder) {
             json_is_true(json_object_get(summary, "complete")) ? "" : "Ended early, after ",
             number(summary, "slots"), number(json_object_get(summary, "setting"), "slot_s"),
             seed_text(seed).digits, text(summary, "digest"));
+    print_network(file, summary);
     print_actors(file, summary);
     print_incidents(file, summary);
     if (folder)

@@ -7,8 +7,9 @@
 
 #include <inttypes.h>
 
-const char trace_header[] = "slot,start_s,duration_s,kind,sender,receiver,channel,bytes,payload,"
-                            "fate,culprit,snr_db,sinr_db,receivers,packet,addressee\n";
+const char trace_header[] =
+    "slot,start_s,duration_s,kind,sender,receiver,channel,bytes,payload,"
+    "fate,culprit,snr_db,sinr_db,receivers,packet,addressee,origin,delay_s\n";
 const char emissions_header[] = "slot,start_s,duration_s,role,source,channel,waveform,level_db\n";
 const char verdicts_header[] = "slot,sniffer,channel,verdict,confidence,truth\n";
 const char serial_header[] = "time_s,modem,from,bytes\n";
@@ -20,6 +21,8 @@ const char *trace_name(const Scenario *scenario, int actor, const char *nobody) 
 const char *trace_kind(const Flight *flight) {
     if (flight->transmission.role == ROLE__JAMMER)
         return flight_is_ack(flight) ? "forged_ack" : "forged_data";
+    if (flight->has_header && flight->header.kind == FRAME_BEACON)
+        return "beacon";
     return flight_is_ack(flight) ? "ack" : flight->has_header ? "data" : "packet";
 }
 
@@ -94,7 +97,13 @@ void trace_flight(FILE *file, const Scenario *scenario, const Flight *flight) {
     place = put_db(place, reception->sinr);
     place = put_whole(place, flight->decoders);
     place = put_text(place, flight->label.kind ?: "");
-    end_row(file, row, put_addressee(place, &flight->label));
+    place = put_addressee(place, &flight->label);
+    const Cargo *packet = &flight->packet;
+    place =
+        put_text(place, trace_name(scenario, packet->is_tagged ? (int)packet->origin : NOBODY, ""));
+    end_row(file, row,
+            packet->arrived_ns ? put_seconds(place, packet->arrived_ns - packet->made_ns)
+                               : put_text(place, ""));
 }
 
 void trace_emission(FILE *file, const Scenario *scenario, const Transmission *transmission) {

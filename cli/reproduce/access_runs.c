@@ -93,8 +93,8 @@ static bool score_setting(void *context, size_t task, void *score, Error *error)
     Scenario *scenario = open_setting(trials->reference, trials->settings.items[task], error);
     bool done = scenario;
     for (int i = 0; done && i < trials->seeds; i++) {
-        scenario_reseed(scenario, seed_plus(trials->reference->seed, i));
-        done = add_run(score, scenario, error);
+        done = scenario_reseed(scenario, seed_plus(trials->reference->seed, i), error) &&
+               add_run(score, scenario, error);
     }
     scenario_destroy(scenario);
     return done;

@@ -66,7 +66,7 @@ static void add_paths(json_t *paths, json_t *value, const char *path) {
 
 static void add_metrics(json_t *paths, const Scenario *scenario) {
     Scoreboard board = scoreboard_create(scenario);
-    json_t *metrics = metrics_of(scenario, board.tallies.items, 0), *value;
+    json_t *metrics = metrics_of(&board, board.tallies.items, 0), *value;
     const char *key;
     json_object_foreach (metrics, key, value)
         add_paths(paths, value, key);
@@ -89,7 +89,7 @@ static void list_metrics(const Grid *grid) {
 static void start_from(const Grid *grid, Seed seed) {
     grid->design->first_seed = seed;
     EACH (scenario, grid->scenarios)
-        scenario_reseed(*scenario, seed);
+        scenario_reseed(*scenario, seed, &(Error){0}); // its run will tell of any failure
     fingerprint_sweep(grid->design, grid->scenarios.items);
 }
 
@@ -152,9 +152,9 @@ static void write_row(const Design *design, size_t run, json_t *summary, char *r
 bool grid_play(const Grid *grid, size_t run, char *row, Error *error) {
     const Design *design = grid->design;
     Scenario *scenario = grid->scenarios.items[run / design->seeds];
-    scenario_reseed(scenario, design_seed(design, run));
     json_t *summary = NULL;
-    bool played = sim_run(scenario, &how.run, &summary, error);
+    bool played = scenario_reseed(scenario, design_seed(design, run), error) &&
+                  sim_run(scenario, &how.run, &summary, error);
     if (played) {
         write_row(design, run, summary, row);
     } else {

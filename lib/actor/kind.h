@@ -1,5 +1,5 @@
-// What a policy, a strategy or a modem model says of itself to the scenario reader and the
-// emulator, which know none of them by name.
+// What a policy, a strategy, a modem model or a layer of a node says of itself to the scenario
+// reader and the emulator, which know none of them by name.
 #pragma once
 
 #include "lib/options/fields.h"
@@ -26,7 +26,23 @@ typedef struct {
     const Device *device;
     const char *why_it_pauses; // a jammer's that cannot be `continuous`
     bool never_acts;
+    // A policy's: how a receiver that hears one channel can find its frames.
+    enum { RENDEZVOUS_NONE, RENDEZVOUS_SHARED, RENDEZVOUS_ANNOUNCED } rendezvous;
+    bool chooses_level;
 } Kind;
+
+typedef struct {
+    Kind kind;
+    enum { TIME_SHARED_SLOTS, TIME_OWN_SLOTS, TIME_UNSLOTTED } time;
+} MacKind;
+
+typedef struct {
+    Kind kind;
+    // Its frames go to the destination, to `via`, to any neighbour by name, or to all of them.
+    enum { HOPS_ONE, HOPS_NAMED, HOPS_CHOSEN, HOPS_BROADCAST } hops;
+    int64_t least_body_bytes; // for its beacons
+    bool knows_depth;
+} RouterKind;
 
 // Ends with NULL.
 typedef const Kind *const *Kinds;

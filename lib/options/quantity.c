@@ -35,6 +35,7 @@ static const Spelling *const spellings[] = {
     [UNIT_BIT_PER_SECOND] =
         (const Spelling[]){{"bit/s", 1}, {"bps", 1}, {"kbit/s", 1e3}, {"kbps", 1e3}, {0}},
     [UNIT_JOULE] = (const Spelling[]){{"J", 1}, {"kJ", 1e3}, {"Wh", 3600}, {0}},
+    [UNIT_WATT] = (const Spelling[]){{"W", 1}, {"mW", 1e-3L}, {"uW", 1e-6L}, {0}},
 };
 
 static bool starts_with(const char *text, const char *start) {

@@ -18,6 +18,7 @@ typedef enum {
     UNIT_BYTE,
     UNIT_BIT_PER_SECOND,
     UNIT_JOULE,
+    UNIT_WATT,
 } Unit;
 
 // Gives a finite value in the base unit, from `least` to `most`.

@@ -3,6 +3,7 @@
 #include "lib/core/clock.h"
 
 #include <endian.h>
+#include <math.h>
 #include <sodium.h>
 #include <string.h>
 
@@ -42,7 +43,7 @@ bool frame_peek(const uint8_t *frame, size_t size, FrameHeader *header) {
     memcpy(&packed, frame, sizeof packed);
     *header = (FrameHeader){packed.kind, le16toh(packed.source), le16toh(packed.destination),
                             le32toh(packed.slot), le32toh(packed.payload_id)};
-    return packed.kind >= FRAME_ACK && packed.kind <= FRAME_DATAGRAM_LAST;
+    return packed.kind >= FRAME_ACK && packed.kind <= FRAME_BEACON;
 }
 
 bool frame_open(const uint8_t *frame, size_t size, const uint8_t *key, uint8_t *payload) {
@@ -60,4 +61,49 @@ bool frame_open(const uint8_t *frame, size_t size, const uint8_t *key, uint8_t *
 
 FrameHeader frame_ack_header(const FrameHeader *data) {
     return (FrameHeader){FRAME_ACK, data->destination, data->source, data->slot, data->payload_id};
+}
+
+// No slot or tick has this bit.
+#define HAS_SINR UINT32_C(0x80000000)
+
+void ack_put_sinr(FrameHeader *ack, double sinr_db) {
+    ack->payload_id = HAS_SINR | (uint16_t)lrint(10 * fmax(-100, fmin(sinr_db, 300)));
+}
+
+double ack_sinr_db(const FrameHeader *ack) {
+    return ack->payload_id & HAS_SINR ? (int16_t)ack->payload_id / 10.0 : NAN;
+}
+
+typedef struct __attribute__((packed)) {
+    uint8_t kind;
+    uint16_t origin, destination;
+    uint32_t number;
+    uint8_t hops;
+    uint16_t depth;
+} PackedRoute;
+
+_Static_assert(sizeof(PackedRoute) == ROUTE_HEADER_BYTES, "the route header has no padding");
+
+void route_header_write(uint8_t *body, const RouteHeader *route) {
+    PackedRoute packed = {route->kind,
+                          htole16(route->origin),
+                          htole16(route->destination),
+                          htole32(route->number),
+                          route->hops,
+                          htole16(lrint(route->depth_m / ROUTE_DEPTH_STEP_M))};
+    memcpy(body, &packed, sizeof packed);
+}
+
+bool route_header_read(const uint8_t *body, size_t size, RouteHeader *route) {
+    PackedRoute packed;
+    if (size < sizeof packed)
+        return false;
+    memcpy(&packed, body, sizeof packed);
+    *route = (RouteHeader){packed.kind,
+                           le16toh(packed.origin),
+                           le16toh(packed.destination),
+                           le32toh(packed.number),
+                           packed.hops,
+                           le16toh(packed.depth) * ROUTE_DEPTH_STEP_M};
+    return packed.kind == FRAME_DATA || frame_has_datagram(packed.kind);
 }

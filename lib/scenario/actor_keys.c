@@ -58,7 +58,8 @@ static const char *unless_it_travels(const void *actor) {
 }
 
 static const char *unless_it_sends(const void *actor) {
-    return ((const ActorSpec *)actor)->node.send_to
+    const NodeSpec *node = &((const ActorSpec *)actor)->node;
+    return node->send_to || node->relays
                ? NULL
                : "a node with no `send_to` only receives and acknowledges";
 }
@@ -66,6 +67,29 @@ static const char *unless_it_sends(const void *actor) {
 // A policy that has a home channel listens on no other.
 static const char *unless_it_sends_or_tunes(const void *actor) {
     return actor_home_channel(actor) != UNSET ? NULL : unless_it_sends(actor);
+}
+
+static const char *unless_it_makes_packets(const void *actor) {
+    const NodeSpec *node = &((const ActorSpec *)actor)->node;
+    return node->send_to && !node->udp_in && !node->tun
+               ? NULL
+               : "traffic needs a `send_to`, and no datagrams in its place";
+}
+
+static const char *unless_routes_are_static(const void *actor) {
+    return ((const ActorSpec *)actor)->node.has_via ? NULL : "`via` is only for `routing: static`";
+}
+
+static const char *unless_it_chooses_its_level(const void *actor) {
+    return ((const ActorSpec *)actor)->kind->chooses_level
+               ? unless_it_sends(actor)
+               : "this policy always sends at its `level`";
+}
+
+static bool read_levels(Reader *reader, const Field *field, Tree *value, void *target) {
+    return read_numbers(reader, field, value, target) &&
+           (((Numbers *)target)->count <= LEVEL_COUNT_LIMIT ||
+            BLAME(value, reader->error, "more than the limit of %d levels", LEVEL_COUNT_LIMIT));
 }
 
 static const char *as_for_captures(const void *actor) {
@@ -81,13 +105,26 @@ static const char *as_for_captures(const void *actor) {
     }
 
 static const Field common_fields[] = {
-    {"at", read_position, AT(at), .required = true, .scriptable = true},
+    {"at", read_place, AT(at), .required = true, .scriptable = true},
     {"waypoints", read_route, AT(waypoints), .why_unused = unless_it_travels, .scriptable = true},
     {"speed", read_number, AT(speed_mps), NULL, UNIT_METRE_PER_SECOND, 0, 1000,
      .why_unused = unless_it_travels, .scriptable = true},
     {"active", read_flag, AT(active), .scriptable = true},
     {"external", read_flag, AT(external)},
     {0},
+};
+
+static const Field draw_fields[] = {
+    {"transmit", read_number, MEMBER(Draw, transmit_w), NULL, UNIT_WATT, 1e-9, 1e9},
+    {"listen", read_number, MEMBER(Draw, listen_w), NULL, UNIT_WATT, 0, 1e9},
+    {"sleep", read_number, MEMBER(Draw, sleep_w), NULL, UNIT_WATT, 0, 1e9},
+    {0},
+};
+
+static const Field powered_fields[] = {
+    {"battery", read_number, AT(battery_j), NULL, UNIT_JOULE, 1e-9, 1e15},
+    {"draw", read_section, AT(draw), .fields = draw_fields},
+    {.continued = common_fields},
 };
 
 static const Field primary_fields[] = {
@@ -120,6 +157,12 @@ static const Field code_fields[] = {
 static const Field node_fields[] = {
     LEVEL("170 dB"),
     {"send_to", read_text, AT(node.send_to)},
+    {"via", read_text, AT(node.via), .why_unused = unless_routes_are_static},
+    {"count", read_whole, AT(node.count), NULL, UNIT_NONE, 1, ACTOR_LIMIT},
+    {"traffic", read_traffic, AT(node.traffic), .why_unused = unless_it_makes_packets},
+    {"levels", read_levels, AT(node.levels_db), NULL, UNIT_SOURCE_LEVEL, 1, LEVEL_LIMIT_DB,
+     .why_unused = unless_it_chooses_its_level},
+    {"receiver", read_choice, AT(node.receiver), CHOICES("all", "one")},
     {"policy", read_kind, AT(kind), "mab-aca", .why_unused = unless_it_sends_or_tunes},
     {"payload", read_whole, AT(node.payload_bytes), "64 B", UNIT_BYTE, 1, PAYLOAD_LIMIT_BYTES,
      .why_unused = unless_it_sends},
@@ -132,7 +175,7 @@ static const Field node_fields[] = {
     {"udp_in", read_udp_address, AT(node.udp_in)},
     {"udp_out", read_udp_address, AT(node.udp_out)},
     {"tun", read_text, AT(node.tun)},
-    {.continued = common_fields},
+    {.continued = powered_fields},
 };
 
 static const Field jammer_fields[] = {
@@ -165,7 +208,7 @@ static const Field modem_fields[] = {
     {"model", read_kind, AT(kind), "nm3"},
     {"address", read_whole, AT(modem.address), NULL, UNIT_NONE, 0, 255},
     {"port", read_modem_port, AT(modem.port)},
-    {.continued = common_fields},
+    {.continued = powered_fields},
 };
 
 const Field *actor_fields(Role role) {

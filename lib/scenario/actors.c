@@ -27,6 +27,7 @@ static ActorSpec blank_spec(const Scenario *scenario, Role role, Tree *entry) {
                       .device = role_device(role),
                       .speed_mps = 1.5,
                       .active = true,
+                      .draw = {.listen_w = 0.1, .sleep_w = 0.001},
                       .sensing = scenario->sensing};
     if (role == ROLE__JAMMER) {
         spec.sensing.model = SENSING_PERFECT;
@@ -35,6 +36,9 @@ static ActorSpec blank_spec(const Scenario *scenario, Role role, Tree *entry) {
             spec.sensing.model = SENSING_FIXED;
     } else if (role == ROLE__MODEM) {
         spec.modem.address = UNSET;
+    } else if (role == ROLE__NODE) {
+        spec.node.count = 1;
+        spec.node.relays = network_relays(&scenario->network);
     }
     return spec;
 }
@@ -66,20 +70,37 @@ static bool fit_bit_rate(Reader *reader, NodeSpec *node, const Tree *entry) {
                  floor(highest * 100) / 100);
 }
 
+// Without a `level`, the full level is the highest of its `levels`.
+static bool fit_level(Reader *reader, ActorSpec *actor, bool has_level) {
+    double highest_db = 0;
+    EACH (level_db, actor->node.levels_db)
+        highest_db = fmax(highest_db, *level_db);
+    if (highest_db && !has_level) {
+        actor->level_db = highest_db;
+        tree_remove(actor->source, "level");
+    }
+    return highest_db <= actor->level_db ||
+           BLAME(tree_get(actor->source, "levels"), reader->error,
+                 "%g dB is above the node's `level`, of %g dB", highest_db, actor->level_db);
+}
+
 static bool read_entry(Reader *reader, Role role, FieldTables keys, Tree *entry) {
     Scenario *scenario = scenario_of(reader);
     ActorSpec spec = blank_spec(scenario, role, entry);
+    bool has_level = tree_get(entry, "level");
     if (!check_name(reader, entry) || !check_spelling(reader, entry) ||
         !fields_check(reader, keys, entry) ||
         !fields_take(reader, actor_fields(role), entry, &spec) ||
         !kinds_read_options(reader, entry, &spec) || !kind_check(reader, &spec, entry))
         return false;
-    if (role == ROLE__NODE && !fit_bit_rate(reader, &spec.node, entry))
+    if (role == ROLE__NODE &&
+        (!fit_bit_rate(reader, &spec.node, entry) || !fit_level(reader, &spec, has_level)))
         return false;
 
     bool each_channel = role == ROLE__PRIMARY && spec.primary.channel == EACH_CHANNEL;
     int64_t copies = each_channel           ? scenario->band.channels
                      : role == ROLE__JAMMER ? spec.jammer.count
+                     : role == ROLE__NODE   ? spec.node.count
                                             : 1;
     if (scenario->actors.count + copies > ACTOR_LIMIT)
         return BLAME(entry, reader->error, "more than the limit of %d actors", ACTOR_LIMIT);
@@ -90,6 +111,7 @@ static bool read_entry(Reader *reader, Role role, FieldTables keys, Tree *entry)
             spec.primary.channel = i;
         if (role == ROLE__JAMMER)
             spec.jammer.rank = i;
+        draw_place(&spec, scenario->seed);
         *APPEND(scenario->actors) = spec;
     }
     return true;

@@ -15,6 +15,7 @@ typedef struct {
     size_t model_limit_bytes;
     // Fills in what is DERIVED in the scenario's timing, and checks the rest.
     bool (*derive_timing)(struct Scenario *scenario, Error *error);
+    Kinds macs, routers, sources; // the last are those with an interval
 } Catalogue;
 
 // That of the modem model whose packets have the waveform, or NULL.

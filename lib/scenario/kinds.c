@@ -9,13 +9,22 @@ static size_t count_kinds(Kinds kinds) {
     return count;
 }
 
-bool read_kind(Reader *reader, const Field *field, Tree *value, void *target) {
-    ActorSpec *actor = (ActorSpec *)((char *)target - field->member.offset);
-    Kinds kinds = scenario_of(reader)->catalogue->kinds[actor->role];
+static bool read_kind_index(Reader *reader, Kinds kinds, Tree *value, unsigned *index) {
     const char **names = ARENA_ARRAY(reader->memory, const char *, count_kinds(kinds) + 1);
     for (size_t i = 0; kinds[i]; i++)
         names[i] = kinds[i]->name;
-    if (!read_choice(reader, &(Field){.choices = names}, value, &actor->kind_index))
+    return read_choice(reader, &(Field){.choices = names}, value, index);
+}
+
+bool read_kind_among(Reader *reader, Kinds kinds, Tree *value, const Kind **kind) {
+    unsigned index;
+    return read_kind_index(reader, kinds, value, &index) && (*kind = kinds[index]);
+}
+
+bool read_kind(Reader *reader, const Field *field, Tree *value, void *target) {
+    ActorSpec *actor = (ActorSpec *)((char *)target - field->member.offset);
+    Kinds kinds = scenario_of(reader)->catalogue->kinds[actor->role];
+    if (!read_kind_index(reader, kinds, value, &actor->kind_index))
         return false;
     actor->kind = kinds[actor->kind_index];
     actor->device = actor->kind->device ?: role_device(actor->role);

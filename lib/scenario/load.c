@@ -4,6 +4,12 @@
 
 #include <sys/stat.h>
 
+static bool fit_to_places(Reader *reader) {
+    Scenario *scenario = scenario_of(reader);
+    scenario->timing = scenario->given_timing;
+    return scenario->catalogue->derive_timing(scenario, reader->error) && check_coverage(reader);
+}
+
 static bool read_scenario(Reader *reader, Names settings) {
     if (!expect_collection(reader, scenario_of(reader)->resolved, TREE_MAP))
         return false;
@@ -11,9 +17,20 @@ static bool read_scenario(Reader *reader, Names settings) {
         if (!apply_setting(reader, *setting))
             return false;
     return read_world(reader) && read_actors(reader) && read_programs(reader) &&
-           connect_actors(reader) && read_links(reader) && read_script(reader) &&
-           scenario_of(reader)->catalogue->derive_timing(scenario_of(reader), reader->error) &&
-           check_coverage(reader) && read_expectations(reader);
+           connect_actors(reader) && connect_network(reader) && read_links(reader) &&
+           read_script(reader) && fit_to_places(reader) && read_expectations(reader);
+}
+
+bool scenario_reseed(Scenario *scenario, Seed seed, Error *error) {
+    scenario->seed = seed;
+    tree_put_text(scenario->resolved, &scenario->memory, "seed",
+                  arena_format(&scenario->memory, "%s", seed_text(seed).digits));
+    bool any_drawn = false;
+    EACH (actor, scenario->actors) {
+        draw_place(actor, seed);
+        any_drawn |= has_drawn_place(actor);
+    }
+    return !any_drawn || fit_to_places(&(Reader){&scenario->memory, error, .context = scenario});
 }
 
 Scenario *scenario_parse(const char *text, size_t size, const char *origin,

@@ -35,10 +35,19 @@ char *absolute_path(Reader *reader, const Tree *value);
 // As file_read(). It makes the name absolute, and scenario_save() will copy the file.
 char *read_named_file(Reader *reader, Tree *name, size_t limit, size_t *size);
 
+// The index of the one node, other than the actor itself, that its key names.
+bool find_other_node(Reader *reader, const ActorSpec *actor, const char *key, int *index);
+
 FieldReader read_position; // Position
-FieldReader read_route;    // Positions
+FieldReader read_place;    // an ActorSpec's `at`, whose coordinates may be ranges
+void draw_place(ActorSpec *actor, Seed seed);
+static inline bool has_drawn_place(const ActorSpec *actor) {
+    return distance_m(actor->spread, (Position){0}) > 0;
+}
+FieldReader read_route; // Positions
 
 // kinds.c
+bool read_kind_among(Reader *reader, Kinds kinds, Tree *value, const Kind **kind);
 FieldReader read_kind; // an ActorSpec's `kind`, and what follows from it
 // The role's own keys, and then each of its kinds'.
 FieldTables kinds_tables(Reader *reader, Role role, const Field *common);

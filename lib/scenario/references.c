@@ -2,7 +2,7 @@
 #include "lib/scenario/reading.h"
 
 #include "lib/actor/codec.h"
-#include "lib/core/file.h"
+#include "lib/scenario/ports.h"
 
 #include <ctype.h>
 #include <net/if.h>
@@ -30,6 +30,19 @@ bool find_entry(Reader *reader, const char *name, const Role *role, const Tree *
     return false;
 }
 
+bool find_other_node(Reader *reader, const ActorSpec *actor, const char *key, int *index) {
+    const Tree *name = tree_get(actor->source, key);
+    unsigned found;
+    if (!find_entry(reader, name->text, &node_role, name, &found))
+        return false;
+    const ActorSpec *other = &scenario_of(reader)->actors.items[found];
+    *index = (int)found;
+    if (other->node.count > 1)
+        return BLAME(name, reader->error, "`%s` is several nodes; name one that has no `count`",
+                     other->entry);
+    return other != actor || BLAME(name, reader->error, "a node cannot send to itself");
+}
+
 static bool check_tun(Reader *reader, const ActorSpec *actor, const NodeSpec *peer) {
     const char *name = actor->node.tun;
     const Tree *place = tree_get(actor->source, "tun");
@@ -49,17 +62,15 @@ static bool check_tun(Reader *reader, const ActorSpec *actor, const NodeSpec *pe
 static bool connect_node(Reader *reader, ActorSpec *actor) {
     NodeSpec *node = &actor->node;
     const Tree *send_to = tree_get(actor->source, "send_to");
-    node->peer = send_to ? EVERY_NODE : NO_PEER;
-    if (send_to && strcasecmp(node->send_to, "all") != 0) {
-        unsigned peer;
-        if (!find_entry(reader, node->send_to, &node_role, send_to, &peer))
-            return false;
-        if (&scenario_of(reader)->actors.items[peer] == actor)
-            return BLAME(send_to, reader->error, "a node cannot send to itself");
-        node->peer = (int)peer;
-    }
+    node->destination = send_to ? EVERY_NODE : NO_PEER;
+    if (send_to && strcasecmp(node->send_to, "all") != 0 &&
+        !find_other_node(reader, actor, "send_to", &node->destination))
+        return false;
     const NodeSpec *peer =
-        node->peer >= 0 ? &scenario_of(reader)->actors.items[node->peer].node : NULL;
+        node->destination >= 0 ? &scenario_of(reader)->actors.items[node->destination].node : NULL;
+    if (node->count > 1 && actor_has_datagrams(actor))
+        return BLAME(tree_get(actor->source, "count"), reader->error,
+                     "several nodes cannot share one port");
     if (node->udp_in && !(peer && (peer->udp_out || peer->udp_in)))
         return BLAME(tree_get(actor->source, "udp_in"), reader->error,
                      "datagrams need a `send_to` that names a node with `udp_out`");

@@ -18,12 +18,6 @@ void scenario_destroy(Scenario *scenario) {
     free(scenario);
 }
 
-void scenario_reseed(Scenario *scenario, Seed seed) {
-    scenario->seed = seed;
-    tree_get(scenario->resolved, "seed")->text =
-        arena_format(&scenario->memory, "%s", seed_text(seed).digits);
-}
-
 static int compare_to_entry(const void *entry, const void *actor) {
     return strcmp(entry, ((const ActorSpec *)actor)->entry);
 }

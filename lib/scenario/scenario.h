@@ -7,6 +7,7 @@
 #include "lib/core/memory.h"
 #include "lib/core/seed.h"
 #include "lib/scenario/catalogue.h"
+#include "lib/scenario/network.h"
 #include "lib/scenario/programs.h"
 #include "proto/seajam.pb-c.h"
 
@@ -30,7 +31,10 @@ enum {
 #define NEGLIGIBLE_SNR 1e-5
 
 // The purposes of an actor's random streams.
-enum { STREAM_CHOICES, STREAM_MODEM, STREAM_FADING };
+enum { STREAM_CHOICES, STREAM_MODEM, STREAM_FADING, STREAM_PLACE, STREAM_HOPS };
+
+// Of electrical power into sound, unless an actor's `draw` says otherwise.
+#define AMPLIFIER_EFFICIENCY 0.25
 
 typedef SLICE(Position) Positions;
 
@@ -48,12 +52,31 @@ typedef struct {
 } PrimarySpec;
 
 typedef struct {
-    const char *send_to;
-    int peer;              // the index of the actor that it sends to, NO_PEER or EVERY_NODE
+    const Kind *source; // NULL for saturated
+    int64_t interval_ns;
+} Traffic;
+
+typedef struct {
+    double transmit_w, listen_w, sleep_w; // the first is at full level; 0 to follow from that
+} Draw;
+
+typedef struct {
+    const char *send_to, *via;
+    // Each is an actor's index, NO_PEER or EVERY_NODE: where its packets end, and its frames go.
+    int destination, peer;
+    bool relays, has_via, is_destination;
+    bool has_regret; // it always has a frame for its peer, so can fall short of a fixed channel
+    unsigned turn;   // among the nodes that send
+    Traffic traffic;
+    Numbers levels_db;
+    enum { RECEIVER_ALL, RECEIVER_ONE } receiver;
+    const Kind *follows; // its senders' policy, if it must know where they will be
+    bool announces;      // it tells its peer that
+    int64_t count;
     bool acknowledges;     // some node that it can hear sends to it by name
     int64_t ack_offset_ns; // from a slot's start until their frames are all in, if they are several
-    int64_t payload_bytes;
-    double bit_rate; // of its bytes: that in the water, times the code's rate
+    int64_t payload_bytes, body_bytes; // the latter is the most in any of its frames
+    double bit_rate;                   // of its bytes: that in the water, times the code's rate
     double code_rate, coding_gain_db;
     Waveform modulation;
     const char *udp_in, *udp_out, *tun;
@@ -93,9 +116,12 @@ typedef struct {
     void **options;      // for each of those
     const Device *device;
     Position at;
+    Position least, spread; // that `at` is drawn from
     Positions waypoints;
     double speed_mps, level_db;
     Sensing sensing;
+    Draw draw;
+    double battery_j; // 0 for no end
     union {
         PrimarySpec primary;
         NodeSpec node;
@@ -162,8 +188,9 @@ typedef struct Scenario {
     const Catalogue *catalogue;
     const char *origin, *title;
     Seed seed;
-    bool seed_drawn; // by `seed: random`
-    Timing timing;
+    bool seed_drawn;             // by `seed: random`
+    Timing timing, given_timing; // the latter still has what is DERIVED
+    Network network;
     bool endless; // `slots: endless`: it runs until Ctrl-C
     Sea sea;
     const char *sea_account; // lines on what was read of its profile, or NULL
@@ -203,7 +230,12 @@ Scenario *scenario_parse(const char *text, size_t size, const char *origin,
 void scenario_destroy(Scenario *scenario);
 
 // The one change that needs no new reading. It must not be made during a run.
-void scenario_reseed(Scenario *scenario, Seed seed);
+// It draws places anew, and so can fail as loading can.
+bool scenario_reseed(Scenario *scenario, Seed seed, Error *error);
+
+// Under `static`, the node from which a source's packets go straight to their destination, or
+// NO_PEER.
+int last_named_hop(const Scenario *scenario, unsigned source);
 
 // The index of the actor with this name or, failing that, of the entry's first actor; else -1.
 int scenario_find(const Scenario *scenario, const char *name);

@@ -155,6 +155,7 @@ const Field scenario_fields[] = {
     {"sea", read_section, AT(sea), "{}", .fields = sea_fields},
     {"reception", read_section, {0}, .fields = reception_fields},
     {"band", read_band, AT(band), "{}"},
+    {"network", read_section, AT(network), "{}", .fields = network_fields},
     {"sensing", read_shared_sensing, AT(sensing), "{}", .fields = sensing_fields,
      .why_unused = as_a_default},
     {"authenticate", read_flag, AT(authenticate), "true"},
@@ -182,5 +183,7 @@ bool read_world(Reader *reader) {
     scenario->title = "";
     scenario->timing = (Timing)TIMING__INIT;
     scenario->doppler_tolerance_mps = INFINITY;
-    return fields_read(reader, scenario_fields, scenario->resolved, scenario) && read_ocean(reader);
+    bool read = fields_read(reader, scenario_fields, scenario->resolved, scenario);
+    scenario->given_timing = scenario->timing;
+    return read && read_ocean(reader);
 }

@@ -3,17 +3,16 @@
 
 #include "node/stack.h"
 
-// Starts zeroed. Release with free(receiver.heard_from.items).
+// Starts zeroed. Release with free(receiver.heard.items).
 typedef struct {
-    int64_t slot;
-    LIST(uint16_t) heard_from; // in that slot; a second frame from one of them is a replay
-    int64_t acking_until_ns;
+    int64_t oldest;          // the stamp of the oldest frame that could still be fresh
+    LIST(FrameHeader) heard; // since then
 } Receiver;
 
 // Whether an authentic data frame is being heard for the first time. It remembers the frame.
-bool receiver_is_fresh(Receiver *receiver, const Actor *actor, const Heard *frame,
+bool receiver_is_fresh(Receiver *receiver, const Stack *stack, const Heard *frame,
                        const FrameHeader *header);
 
 // At the frame's own rate, and only if the MAC has room for it.
-void receiver_acknowledge(Receiver *receiver, const Stack *stack, const Heard *frame,
-                          const FrameHeader *header, int64_t now_ns);
+void receiver_acknowledge(Stack *stack, const Heard *frame, const FrameHeader *header,
+                          int64_t now_ns);

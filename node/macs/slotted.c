@@ -1,9 +1,15 @@
 // Each slot is a guard, a window for sensing, the frames, and their Acks.
 #include "node/mac.h"
 
-#include "lib/phy/grid.h"
+#include "node/settings.h"
 
-static bool opportunity(const Setup *setup, int64_t now_ns, Opportunity *opportunity) {
+enum { MOST_DOUBLINGS = 3 };
+
+int64_t slotted_next_ns(const Setup *setup, int64_t from_ns) {
+    return slot_start_ns(setup->timing, slot_from(setup->timing, from_ns));
+}
+
+bool slotted_opportunity(const Setup *setup, int64_t now_ns, Opportunity *opportunity) {
     const NodeSetup *node = setup->node;
     int64_t slot = slot_at(setup->timing, now_ns);
     *opportunity = (Opportunity){
@@ -13,8 +19,8 @@ static bool opportunity(const Setup *setup, int64_t now_ns, Opportunity *opportu
     return now_ns <= opportunity->sensing.start_ns;
 }
 
-static int64_t ack_start_ns(const Setup *setup, Interval frame, int64_t ack_ns, int64_t now_ns,
-                            int64_t free_ns) {
+int64_t slotted_ack_start_ns(const Setup *setup, Interval frame, int64_t ack_ns, int64_t now_ns,
+                             int64_t free_ns) {
     const Timing *timing = setup->timing;
     int64_t slot = slot_at(timing, frame.start_ns);
     int64_t frames_in_ns =
@@ -26,4 +32,22 @@ static int64_t ack_start_ns(const Setup *setup, Interval frame, int64_t ack_ns, 
     return in_time ? start_ns : NEVER_NS;
 }
 
-const Mac slotted_mac = {opportunity, ack_start_ns};
+double mean_backoff_ns(const Setup *setup, unsigned failures) {
+    return (double)(node_network(setup->node)->backoff_ns
+                    << earlier(failures ? failures - 1 : 0, MOST_DOUBLINGS));
+}
+
+// Relays that failed together would fail together again. Other nodes have no backoff here.
+static int64_t backoff_ns(Actor *actor, unsigned failures) {
+    if (!failures || !node_network(actor->setup->node)->backoff_ns)
+        return 0;
+    int64_t slot_ns = actor->setup->timing->slot_ns;
+    return (int64_t)(2 * random_uniform(&actor->random) * mean_backoff_ns(actor->setup, failures)) /
+           slot_ns * slot_ns;
+}
+
+const Mac slotted_mac = {{{"slotted"}, TIME_SHARED_SLOTS},
+                         slotted_next_ns,
+                         slotted_opportunity,
+                         slotted_ack_start_ns,
+                         backoff_ns};

@@ -3,6 +3,9 @@
 #include "lib/phy/frame.h"
 #include "lib/phy/grid.h"
 
+// A relay has many neighbours, but few of them send to it in one slot.
+enum { RELAY_ACKS = 2 };
+
 typedef struct {
     const Scenario *scenario;
     Reach *reach;
@@ -15,7 +18,7 @@ static bool sends(const ActorSpec *actor) {
 }
 
 static int64_t airtime_ns(const ActorSpec *sender) {
-    return frame_airtime_ns(sender->node.payload_bytes, sender->node.bit_rate);
+    return frame_airtime_ns(sender->node.body_bytes, sender->node.bit_rate);
 }
 
 static void need_traffic(Survey *survey, int64_t least_ns, int64_t ns) {
@@ -26,8 +29,9 @@ static void need_traffic(Survey *survey, int64_t least_ns, int64_t ns) {
 static void add_inflow(Inflow *inflow, const ActorSpec *sender, Delays delays, int64_t back_ns,
                        double snr) {
     const NodeSpec *node = &sender->node;
-    int64_t shortest_ns =
-        node->udp_in || node->tun ? frame_airtime_ns(0, node->bit_rate) : airtime_ns(sender);
+    int64_t shortest_ns = node->udp_in || node->relays || node->tun
+                              ? frame_airtime_ns(0, node->bit_rate)
+                              : airtime_ns(sender);
     if (!inflow->senders)
         *inflow = (Inflow){.first_end_ns = NEVER_NS,
                            .shortest_ns = NEVER_NS,
@@ -59,7 +63,8 @@ static void add_link(Survey *survey, unsigned from, unsigned to) {
         return;
     survey->linked[from] = survey->linked[to] = true;
     need_traffic(survey, airtime_ns(sender) + delays.most_ns, airtime_ns(sender) + delays.most_ns);
-    if (sender->node.peer != EVERY_NODE)
+    survey->needs.reach_ns = later(survey->needs.reach_ns, delays.most_ns);
+    if (sender->node.peer != EVERY_NODE || survey->scenario->network.router->hops == HOPS_CHOSEN)
         add_inflow(&survey->needs.inflows[to], sender, delays,
                    way_back_ns(survey, from, to, delays), snr);
 }
@@ -77,9 +82,33 @@ static void add_broadcast(Survey *survey, unsigned from) {
     for (unsigned to = 0; to < survey->scenario->actors.count; to++) {
         if (to == from || actors[to].role != ROLE__NODE)
             continue;
-        if (!survey->linked[from] || !survey->linked[to] ||
+        if (actors[from].node.relays || !survey->linked[from] || !survey->linked[to] ||
             frame_ns + reach_bound_ns(survey->reach, from, to) > survey->needs.least_traffic_ns)
             add_link(survey, from, to);
+    }
+}
+
+// A reply may come back along a named route.
+static void add_hop(Survey *survey, unsigned from, unsigned to) {
+    add_link(survey, from, to);
+    if (sends(&survey->scenario->actors.items[to]))
+        add_link(survey, to, from);
+}
+
+static void add_links_of(Survey *survey, unsigned from) {
+    const ActorSpec *actors = survey->scenario->actors.items;
+    const NodeSpec *node = &actors[from].node;
+    if (node->peer == EVERY_NODE) {
+        add_broadcast(survey, from);
+    } else if (node->relays) {
+        add_hop(survey, from, node->peer);
+        int last = node->destination >= 0 ? last_named_hop(survey->scenario, from) : NO_PEER;
+        if (last != NO_PEER && actors[last].node.peer != node->destination)
+            add_hop(survey, last, node->destination);
+    } else {
+        add_link(survey, from, node->peer);
+        if (node->udp_in && is_further_client(actors, from))
+            add_link(survey, node->peer, from);
     }
 }
 
@@ -88,6 +117,11 @@ static void add_broadcast(Survey *survey, unsigned from) {
 static void add_acks(Survey *survey, const Inflow *inflow) {
     int64_t a_channel = 1 + (inflow->last_end_ns - inflow->first_end_ns) / inflow->shortest_ns;
     int64_t acks = earlier(inflow->senders, a_channel * survey->scenario->band.channels);
+    const Network *network = &survey->scenario->network;
+    acks = network->mac->time != TIME_SHARED_SLOTS ? 1
+           : network_relays(network)               ? earlier(acks, RELAY_ACKS)
+                                                   : acks;
+    survey->needs.reach_ns = later(survey->needs.reach_ns, inflow->delay_ns);
     int64_t rest_ns = inflow->last_end_ns + TURNAROUND_NS + inflow->delay_ns;
     int64_t ack_ns = frame_airtime_ns(0, inflow->least_bit_rate);
     need_traffic(survey, rest_ns + ack_ns, rest_ns + acks * ack_ns);
@@ -131,12 +165,8 @@ SlotNeeds slot_needs(const Scenario *scenario, Reach *reach) {
     Survey survey = {scenario, reach, NEW_ARRAY(bool, count),
                      .needs.inflows = NEW_ARRAY(Inflow, count)};
     for (unsigned i = 0; i < count; i++) {
-        if (sends(&actors[i]) && actors[i].node.peer == EVERY_NODE)
-            add_broadcast(&survey, i);
-        else if (sends(&actors[i]))
-            add_link(&survey, i, actors[i].node.peer);
-        if (sends(&actors[i]) && actors[i].node.udp_in && is_further_client(actors, i))
-            add_link(&survey, actors[i].node.peer, i);
+        if (sends(&actors[i]))
+            add_links_of(&survey, i);
     }
     for (unsigned i = 0; i < count; i++) {
         if (survey.needs.inflows[i].senders)

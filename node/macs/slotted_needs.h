@@ -17,6 +17,7 @@ typedef struct {
     int64_t guard_ns;         // until nothing of the last slot is still arriving
     int64_t traffic_ns;       // for the frames, and an Ack for each that can get through
     int64_t least_traffic_ns; // the same, with one Ack from each receiver
+    int64_t reach_ns;         // the longest delay of a link
     bool hears_primaries;
     Inflow *inflows; // for each actor; the caller frees them
 } SlotNeeds;

@@ -1,6 +1,7 @@
 #include "node/macs/slotted_timing.h"
 
 #include "lib/core/clock.h"
+#include "lib/phy/frame.h"
 #include "node/macs/slotted_needs.h"
 
 enum { WARMUP_SLOTS_A_CHANNEL = 200, EXACT_ROUNDS = 12 };
@@ -72,8 +73,8 @@ static void tell_receiver(ActorSpec *actor, const Inflow *inflow, const Timing *
     if (actor->role != ROLE__NODE)
         return;
     actor->node.acknowledges = inflow->senders > 0;
-    if (inflow->senders > 1)
-        actor->node.ack_offset_ns = timing->guard_ns + timing->sense_ns + inflow->last_end_ns;
+    actor->node.ack_offset_ns =
+        inflow->senders > 1 ? timing->guard_ns + timing->sense_ns + inflow->last_end_ns : 0;
 }
 
 static void tell_receivers(Scenario *scenario, const Inflow *inflows) {
@@ -86,12 +87,15 @@ static void tell_receivers(Scenario *scenario, const Inflow *inflows) {
 
 static bool limit_slots(Scenario *scenario, Error *error) {
     Timing *timing = &scenario->timing;
-    int64_t most_slots = longest_run_ns / timing->slot_ns - timing->warmup;
+    bool counts_ticks = scenario->network.mac->time == TIME_UNSLOTTED;
+    int64_t most_slots = counts_ticks ? (int64_t)INT32_MAX * FRAME_TICK_NS / timing->slot_ns
+                                      : longest_run_ns / timing->slot_ns - timing->warmup;
     if (scenario->endless)
         timing->slots = later(1, earlier(timing->slots, most_slots));
     return timing->slots <= most_slots ||
            BLAME(tree_get(scenario->resolved, "slots"), error,
-                 "the run would pass the limit of 73 years of virtual time");
+                 "the run would pass the limit of %s of virtual time",
+                 counts_ticks ? "248 days, with this MAC," : "73 years");
 }
 
 bool slotted_derive_timing(Scenario *scenario, Error *error) {
@@ -102,6 +106,7 @@ bool slotted_derive_timing(Scenario *scenario, Error *error) {
     if (timing->warmup == DERIVED)
         timing->warmup = needs.hears_primaries * WARMUP_SLOTS_A_CHANNEL * scenario->band.channels;
     scenario->needed_guard_ns = needs.guard_ns;
+    scenario->network.reach_ns = needs.reach_ns;
     tell_receivers(scenario, needs.inflows);
     free(needs.inflows);
     return check_slot(scenario, &needs, error) && limit_slots(scenario, error);

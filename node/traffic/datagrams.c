@@ -60,13 +60,18 @@ bool datagrams_next_part(const Datagrams *datagrams, size_t most_bytes, Payload 
     return true;
 }
 
-void datagrams_part_acked(Datagrams *datagrams, size_t size) {
+void datagrams_part_taken(Datagrams *datagrams, size_t size) {
     datagrams->sent_bytes += size;
     if (datagrams->sent_bytes < datagrams->outgoing.first->size)
         return;
     datagrams->queued_bytes -= sizeof(Datagram) + datagrams->sent_bytes;
     datagrams->sent_bytes = 0;
     free(pop(&datagrams->outgoing));
+}
+
+void datagrams_abandon(Datagrams *datagrams) {
+    if (datagrams->sent_bytes)
+        datagrams_part_taken(datagrams, datagrams->outgoing.first->size - datagrams->sent_bytes);
 }
 
 static Rejoiner *rejoiner_for(Datagrams *datagrams, uint16_t source) {
@@ -78,17 +83,19 @@ static Rejoiner *rejoiner_for(Datagrams *datagrams, uint16_t source) {
     return rejoiner;
 }
 
-void datagrams_receive(Datagrams *datagrams, const FrameHeader *header, const uint8_t *bytes,
-                       size_t size) {
+void datagrams_receive(Datagrams *datagrams, const FrameHeader *header, bool numbered,
+                       const uint8_t *bytes, size_t size) {
     Rejoiner *rejoiner = rejoiner_for(datagrams, header->source);
     if (header->payload_id == rejoiner->last_payload_id)
         return;
+    bool follows = !numbered || header->payload_id == rejoiner->last_payload_id + 1;
     rejoiner->last_payload_id = header->payload_id;
 
     bool first = header->kind == FRAME_DATAGRAM_WHOLE || header->kind == FRAME_DATAGRAM_FIRST;
     bool last = header->kind == FRAME_DATAGRAM_WHOLE || header->kind == FRAME_DATAGRAM_LAST;
     // Either end may have restarted in the middle of a datagram. Half of one is never delivered.
-    bool continues = rejoiner->partial && rejoiner->partial->size + size <= DATAGRAM_LIMIT_BYTES;
+    bool continues =
+        follows && rejoiner->partial && rejoiner->partial->size + size <= DATAGRAM_LIMIT_BYTES;
     if (first || !continues) {
         free(rejoiner->partial);
         rejoiner->partial = NULL;

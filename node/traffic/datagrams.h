@@ -1,8 +1,11 @@
 // Datagrams over frames: a bounded queue that is split into payloads, and their rejoining at the
-// other end. The link repeats each part until it is acknowledged, so parts arrive in order.
+// other end. One whose parts do not all arrive, and in order, is lost whole.
 #pragma once
 
-#include "node/traffic.h"
+#include "lib/core/error.h"
+#include "lib/core/memory.h"
+#include "node/parcel.h"
+#include "proto/seajam.pb-c.h"
 
 enum {
     LABEL_LIMIT_BYTES = 4,
@@ -24,7 +27,7 @@ typedef struct {
 // Starts zeroed.
 typedef struct {
     DatagramQueue outgoing, arrived;
-    size_t queued_bytes, sent_bytes; // in all of `outgoing`; acknowledged, of its first
+    size_t queued_bytes, sent_bytes; // in all of `outgoing`; taken, of its first
     LIST(struct Rejoiner) rejoiners; // one for each sender
     DatagramCounts counts;
 } Datagrams;
@@ -34,13 +37,16 @@ void datagrams_release(Datagrams *datagrams);
 // Queues a copy to send or, if the queue is full, counts an overflow.
 void datagrams_offer(Datagrams *datagrams, unsigned node, const uint8_t *bytes, size_t size);
 
-// The next part to send, the same until it is acknowledged. False if the queue is empty.
+// The next part to send, the same until it is taken. False if the queue is empty.
 bool datagrams_next_part(const Datagrams *datagrams, size_t most_bytes, Payload *part);
-void datagrams_part_acked(Datagrams *datagrams, size_t size);
+void datagrams_part_taken(Datagrams *datagrams, size_t size);
+// Drops what is left of a datagram that has been begun.
+void datagrams_abandon(Datagrams *datagrams);
 
-// Takes in a part that has arrived. A repeat is dropped.
-void datagrams_receive(Datagrams *datagrams, const FrameHeader *header, const uint8_t *bytes,
-                       size_t size);
+// Takes in a part that has arrived. A repeat is dropped. Parts that were relayed are `numbered`:
+// their payload ids run on by one.
+void datagrams_receive(Datagrams *datagrams, const FrameHeader *header, bool numbered,
+                       const uint8_t *bytes, size_t size);
 
 // The oldest whole datagram that has arrived, or NULL. The caller frees it, and corrects the
 // counts if it cannot deliver it.

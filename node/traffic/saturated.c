@@ -1,11 +1,11 @@
 // There is always another payload, which only stands for traffic.
-#include "node/traffic.h"
+#include "node/settings.h"
+#include "node/source.h"
 
-static bool peek(void *state, const NodeSetup *node, Payload *payload) {
-    (void)state;
-    static const uint8_t zeros[PAYLOAD_LIMIT_BYTES];
-    *payload = (Payload){FRAME_DATA, zeros, node->payload_bytes, node->peer};
+static bool pull(const NodeSetup *node, Datagrams *datagrams, Payload *payload) {
+    (void)datagrams;
+    *payload = node_filling(node);
     return true;
 }
 
-const Traffic saturated_traffic = {.peek = peek};
+const Source saturated_source = {{"saturated"}, .pull = pull};

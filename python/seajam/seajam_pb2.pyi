@@ -16,13 +16,17 @@ JAMMED_QPSK: Verdict
 JAMMER: Role
 LICIT_BPSK: Verdict
 LICIT_QPSK: Verdict
+MADE: PacketEvent
 MODEM: Role
 NODE: Role
 NOISE: Waveform
 NOTHING: WakeOn
 OTHER: Verdict
+OUT_OF_HOPS: PacketEvent
+OUT_OF_RETRIES: PacketEvent
 PRIMARY: Role
 QPSK: Waveform
+QUEUE_FULL: PacketEvent
 RUNNER: Role
 SNIFFER: Role
 SPREAD: Waveform
@@ -83,12 +87,13 @@ class Empty(_message.Message):
     def __init__(self) -> None: ...
 
 class Heard(_message.Message):
-    __slots__ = ["begun", "data", "duration_ns", "high_hz", "low_hz", "start_ns", "waveform"]
+    __slots__ = ["begun", "data", "duration_ns", "high_hz", "low_hz", "sinr_db", "start_ns", "waveform"]
     BEGUN_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
     DURATION_NS_FIELD_NUMBER: _ClassVar[int]
     HIGH_HZ_FIELD_NUMBER: _ClassVar[int]
     LOW_HZ_FIELD_NUMBER: _ClassVar[int]
+    SINR_DB_FIELD_NUMBER: _ClassVar[int]
     START_NS_FIELD_NUMBER: _ClassVar[int]
     WAVEFORM_FIELD_NUMBER: _ClassVar[int]
     begun: bool
@@ -96,9 +101,10 @@ class Heard(_message.Message):
     duration_ns: int
     high_hz: float
     low_hz: float
+    sinr_db: float
     start_ns: int
     waveform: Waveform
-    def __init__(self, start_ns: _Optional[int] = ..., duration_ns: _Optional[int] = ..., low_hz: _Optional[float] = ..., high_hz: _Optional[float] = ..., waveform: _Optional[_Union[Waveform, str]] = ..., data: _Optional[bytes] = ..., begun: bool = ...) -> None: ...
+    def __init__(self, start_ns: _Optional[int] = ..., duration_ns: _Optional[int] = ..., low_hz: _Optional[float] = ..., high_hz: _Optional[float] = ..., waveform: _Optional[_Union[Waveform, str]] = ..., data: _Optional[bytes] = ..., begun: bool = ..., sinr_db: _Optional[float] = ...) -> None: ...
 
 class Hello(_message.Message):
     __slots__ = ["labels", "name", "protocol", "role"]
@@ -192,8 +198,56 @@ class ModemSetup(_message.Message):
     port: str
     def __init__(self, address: _Optional[int] = ..., port: _Optional[str] = ..., model: _Optional[str] = ...) -> None: ...
 
+class NetworkSetup(_message.Message):
+    __slots__ = ["announces", "backoff_ns", "beacon_ns", "body_bytes", "depth_m", "destination", "follows", "has_via", "hop_key", "hops_together", "interval_ns", "is_destination", "levels_db", "mac", "queue", "reach_ns", "reports_sinr", "routing", "traffic", "tries", "turn", "turns"]
+    ANNOUNCES_FIELD_NUMBER: _ClassVar[int]
+    BACKOFF_NS_FIELD_NUMBER: _ClassVar[int]
+    BEACON_NS_FIELD_NUMBER: _ClassVar[int]
+    BODY_BYTES_FIELD_NUMBER: _ClassVar[int]
+    DEPTH_M_FIELD_NUMBER: _ClassVar[int]
+    DESTINATION_FIELD_NUMBER: _ClassVar[int]
+    FOLLOWS_FIELD_NUMBER: _ClassVar[int]
+    HAS_VIA_FIELD_NUMBER: _ClassVar[int]
+    HOPS_TOGETHER_FIELD_NUMBER: _ClassVar[int]
+    HOP_KEY_FIELD_NUMBER: _ClassVar[int]
+    INTERVAL_NS_FIELD_NUMBER: _ClassVar[int]
+    IS_DESTINATION_FIELD_NUMBER: _ClassVar[int]
+    LEVELS_DB_FIELD_NUMBER: _ClassVar[int]
+    MAC_FIELD_NUMBER: _ClassVar[int]
+    QUEUE_FIELD_NUMBER: _ClassVar[int]
+    REACH_NS_FIELD_NUMBER: _ClassVar[int]
+    REPORTS_SINR_FIELD_NUMBER: _ClassVar[int]
+    ROUTING_FIELD_NUMBER: _ClassVar[int]
+    TRAFFIC_FIELD_NUMBER: _ClassVar[int]
+    TRIES_FIELD_NUMBER: _ClassVar[int]
+    TURNS_FIELD_NUMBER: _ClassVar[int]
+    TURN_FIELD_NUMBER: _ClassVar[int]
+    announces: bool
+    backoff_ns: int
+    beacon_ns: int
+    body_bytes: int
+    depth_m: float
+    destination: int
+    follows: str
+    has_via: bool
+    hop_key: bytes
+    hops_together: bool
+    interval_ns: int
+    is_destination: bool
+    levels_db: _containers.RepeatedScalarFieldContainer[float]
+    mac: str
+    queue: int
+    reach_ns: int
+    reports_sinr: bool
+    routing: str
+    traffic: str
+    tries: int
+    turn: int
+    turns: int
+    def __init__(self, mac: _Optional[str] = ..., routing: _Optional[str] = ..., tries: _Optional[int] = ..., queue: _Optional[int] = ..., backoff_ns: _Optional[int] = ..., beacon_ns: _Optional[int] = ..., reach_ns: _Optional[int] = ..., body_bytes: _Optional[int] = ..., turn: _Optional[int] = ..., turns: _Optional[int] = ..., traffic: _Optional[str] = ..., interval_ns: _Optional[int] = ..., destination: _Optional[int] = ..., has_via: bool = ..., is_destination: bool = ..., depth_m: _Optional[float] = ..., levels_db: _Optional[_Iterable[float]] = ..., reports_sinr: bool = ..., follows: _Optional[str] = ..., announces: bool = ..., hop_key: _Optional[bytes] = ..., hops_together: bool = ...) -> None: ...
+
 class NodeSetup(_message.Message):
-    __slots__ = ["ack_offset_ns", "acknowledges", "address", "bit_rate", "channel", "frame_key", "gains", "load", "mab_aca", "modulation", "payload_bytes", "peer", "policy", "priors", "takes_turns", "tun", "udp_in", "udp_out"]
+    __slots__ = ["ack_offset_ns", "acknowledges", "address", "bit_rate", "channel", "frame_key", "gains", "load", "mab_aca", "modulation", "network", "payload_bytes", "peer", "policy", "priors", "takes_turns", "tun", "udp_in", "udp_out"]
     ACKNOWLEDGES_FIELD_NUMBER: _ClassVar[int]
     ACK_OFFSET_NS_FIELD_NUMBER: _ClassVar[int]
     ADDRESS_FIELD_NUMBER: _ClassVar[int]
@@ -204,6 +258,7 @@ class NodeSetup(_message.Message):
     LOAD_FIELD_NUMBER: _ClassVar[int]
     MAB_ACA_FIELD_NUMBER: _ClassVar[int]
     MODULATION_FIELD_NUMBER: _ClassVar[int]
+    NETWORK_FIELD_NUMBER: _ClassVar[int]
     PAYLOAD_BYTES_FIELD_NUMBER: _ClassVar[int]
     PEER_FIELD_NUMBER: _ClassVar[int]
     POLICY_FIELD_NUMBER: _ClassVar[int]
@@ -222,6 +277,7 @@ class NodeSetup(_message.Message):
     load: float
     mab_aca: MabAcaSetup
     modulation: Waveform
+    network: NetworkSetup
     payload_bytes: int
     peer: int
     policy: str
@@ -230,15 +286,40 @@ class NodeSetup(_message.Message):
     tun: str
     udp_in: str
     udp_out: str
-    def __init__(self, address: _Optional[int] = ..., peer: _Optional[int] = ..., policy: _Optional[str] = ..., frame_key: _Optional[bytes] = ..., payload_bytes: _Optional[int] = ..., bit_rate: _Optional[float] = ..., modulation: _Optional[_Union[Waveform, str]] = ..., gains: _Optional[_Iterable[float]] = ..., priors: _Optional[_Iterable[_Union[ChannelModel, _Mapping]]] = ..., mab_aca: _Optional[_Union[MabAcaSetup, _Mapping]] = ..., channel: _Optional[int] = ..., load: _Optional[float] = ..., udp_in: _Optional[str] = ..., udp_out: _Optional[str] = ..., takes_turns: bool = ..., acknowledges: bool = ..., ack_offset_ns: _Optional[int] = ..., tun: _Optional[str] = ...) -> None: ...
+    def __init__(self, address: _Optional[int] = ..., peer: _Optional[int] = ..., policy: _Optional[str] = ..., frame_key: _Optional[bytes] = ..., payload_bytes: _Optional[int] = ..., bit_rate: _Optional[float] = ..., modulation: _Optional[_Union[Waveform, str]] = ..., gains: _Optional[_Iterable[float]] = ..., priors: _Optional[_Iterable[_Union[ChannelModel, _Mapping]]] = ..., mab_aca: _Optional[_Union[MabAcaSetup, _Mapping]] = ..., channel: _Optional[int] = ..., load: _Optional[float] = ..., udp_in: _Optional[str] = ..., udp_out: _Optional[str] = ..., takes_turns: bool = ..., acknowledges: bool = ..., ack_offset_ns: _Optional[int] = ..., tun: _Optional[str] = ..., network: _Optional[_Union[NetworkSetup, _Mapping]] = ...) -> None: ...
+
+class PacketNote(_message.Message):
+    __slots__ = ["count", "event", "slot"]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    EVENT_FIELD_NUMBER: _ClassVar[int]
+    SLOT_FIELD_NUMBER: _ClassVar[int]
+    count: int
+    event: PacketEvent
+    slot: int
+    def __init__(self, event: _Optional[_Union[PacketEvent, str]] = ..., slot: _Optional[int] = ..., count: _Optional[int] = ...) -> None: ...
+
+class PacketTag(_message.Message):
+    __slots__ = ["bytes", "destination", "made_ns", "number", "origin"]
+    BYTES_FIELD_NUMBER: _ClassVar[int]
+    DESTINATION_FIELD_NUMBER: _ClassVar[int]
+    MADE_NS_FIELD_NUMBER: _ClassVar[int]
+    NUMBER_FIELD_NUMBER: _ClassVar[int]
+    ORIGIN_FIELD_NUMBER: _ClassVar[int]
+    bytes: int
+    destination: int
+    made_ns: int
+    number: int
+    origin: int
+    def __init__(self, origin: _Optional[int] = ..., destination: _Optional[int] = ..., number: _Optional[int] = ..., bytes: _Optional[int] = ..., made_ns: _Optional[int] = ...) -> None: ...
 
 class Plan(_message.Message):
-    __slots__ = ["accepted", "datagrams", "fitted", "listen", "meter", "program", "sample", "senses", "transmits", "turn", "verdicts", "wake_ns"]
+    __slots__ = ["accepted", "datagrams", "fitted", "listen", "meter", "packets", "program", "sample", "senses", "transmits", "turn", "verdicts", "wake_ns"]
     ACCEPTED_FIELD_NUMBER: _ClassVar[int]
     DATAGRAMS_FIELD_NUMBER: _ClassVar[int]
     FITTED_FIELD_NUMBER: _ClassVar[int]
     LISTEN_FIELD_NUMBER: _ClassVar[int]
     METER_FIELD_NUMBER: _ClassVar[int]
+    PACKETS_FIELD_NUMBER: _ClassVar[int]
     PROGRAM_FIELD_NUMBER: _ClassVar[int]
     SAMPLE_FIELD_NUMBER: _ClassVar[int]
     SENSES_FIELD_NUMBER: _ClassVar[int]
@@ -251,6 +332,7 @@ class Plan(_message.Message):
     fitted: _containers.RepeatedCompositeFieldContainer[ChannelModel]
     listen: Listen
     meter: Meter
+    packets: _containers.RepeatedCompositeFieldContainer[PacketNote]
     program: ProgramNews
     sample: Sample
     senses: _containers.RepeatedCompositeFieldContainer[Sense]
@@ -258,7 +340,7 @@ class Plan(_message.Message):
     turn: int
     verdicts: Verdicts
     wake_ns: int
-    def __init__(self, turn: _Optional[int] = ..., wake_ns: _Optional[int] = ..., senses: _Optional[_Iterable[_Union[Sense, _Mapping]]] = ..., transmits: _Optional[_Iterable[_Union[Transmit, _Mapping]]] = ..., listen: _Optional[_Union[Listen, _Mapping]] = ..., sample: _Optional[_Union[Sample, _Mapping]] = ..., meter: _Optional[_Union[Meter, _Mapping]] = ..., accepted: _Optional[_Iterable[int]] = ..., fitted: _Optional[_Iterable[_Union[ChannelModel, _Mapping]]] = ..., verdicts: _Optional[_Union[Verdicts, _Mapping]] = ..., datagrams: _Optional[_Union[DatagramCounts, _Mapping]] = ..., program: _Optional[_Union[ProgramNews, _Mapping]] = ...) -> None: ...
+    def __init__(self, turn: _Optional[int] = ..., wake_ns: _Optional[int] = ..., senses: _Optional[_Iterable[_Union[Sense, _Mapping]]] = ..., transmits: _Optional[_Iterable[_Union[Transmit, _Mapping]]] = ..., listen: _Optional[_Union[Listen, _Mapping]] = ..., sample: _Optional[_Union[Sample, _Mapping]] = ..., meter: _Optional[_Union[Meter, _Mapping]] = ..., accepted: _Optional[_Iterable[int]] = ..., fitted: _Optional[_Iterable[_Union[ChannelModel, _Mapping]]] = ..., verdicts: _Optional[_Union[Verdicts, _Mapping]] = ..., datagrams: _Optional[_Union[DatagramCounts, _Mapping]] = ..., program: _Optional[_Union[ProgramNews, _Mapping]] = ..., packets: _Optional[_Iterable[_Union[PacketNote, _Mapping]]] = ...) -> None: ...
 
 class PrimarySetup(_message.Message):
     __slots__ = ["busy_to_idle", "channel", "idle_to_busy", "until_slot"]
@@ -413,13 +495,14 @@ class ToChannel(_message.Message):
     def __init__(self, session: _Optional[int] = ..., hello: _Optional[_Union[Hello, _Mapping]] = ..., plan: _Optional[_Union[Plan, _Mapping]] = ..., knock: _Optional[_Union[Empty, _Mapping]] = ..., dialogue: _Optional[_Union[Dialogue, _Mapping]] = ...) -> None: ...
 
 class Transmit(_message.Message):
-    __slots__ = ["data", "duration_ns", "high_hz", "if_idle", "level_db", "low_hz", "per_channel", "start_ns", "waveform"]
+    __slots__ = ["data", "duration_ns", "high_hz", "if_idle", "level_db", "low_hz", "packet", "per_channel", "start_ns", "waveform"]
     DATA_FIELD_NUMBER: _ClassVar[int]
     DURATION_NS_FIELD_NUMBER: _ClassVar[int]
     HIGH_HZ_FIELD_NUMBER: _ClassVar[int]
     IF_IDLE_FIELD_NUMBER: _ClassVar[int]
     LEVEL_DB_FIELD_NUMBER: _ClassVar[int]
     LOW_HZ_FIELD_NUMBER: _ClassVar[int]
+    PACKET_FIELD_NUMBER: _ClassVar[int]
     PER_CHANNEL_FIELD_NUMBER: _ClassVar[int]
     START_NS_FIELD_NUMBER: _ClassVar[int]
     WAVEFORM_FIELD_NUMBER: _ClassVar[int]
@@ -429,10 +512,11 @@ class Transmit(_message.Message):
     if_idle: bool
     level_db: float
     low_hz: float
+    packet: PacketTag
     per_channel: bool
     start_ns: int
     waveform: Waveform
-    def __init__(self, start_ns: _Optional[int] = ..., duration_ns: _Optional[int] = ..., low_hz: _Optional[float] = ..., high_hz: _Optional[float] = ..., level_db: _Optional[float] = ..., waveform: _Optional[_Union[Waveform, str]] = ..., data: _Optional[bytes] = ..., if_idle: bool = ..., per_channel: bool = ...) -> None: ...
+    def __init__(self, start_ns: _Optional[int] = ..., duration_ns: _Optional[int] = ..., low_hz: _Optional[float] = ..., high_hz: _Optional[float] = ..., level_db: _Optional[float] = ..., waveform: _Optional[_Union[Waveform, str]] = ..., data: _Optional[bytes] = ..., if_idle: bool = ..., per_channel: bool = ..., packet: _Optional[_Union[PacketTag, _Mapping]] = ...) -> None: ...
 
 class Verdicts(_message.Message):
     __slots__ = ["channels", "confidences", "slot", "sniffer"]
@@ -477,6 +561,9 @@ class Wake(_message.Message):
     def __init__(self, turn: _Optional[int] = ..., now_ns: _Optional[int] = ..., setup: _Optional[_Union[Setup, _Mapping]] = ..., readings: _Optional[_Iterable[_Union[Reading, _Mapping]]] = ..., heard: _Optional[_Iterable[_Union[Heard, _Mapping]]] = ..., samples: _Optional[_Iterable[float]] = ..., reports: _Optional[_Iterable[_Union[Verdicts, _Mapping]]] = ..., levels: _Optional[_Iterable[_Union[Levels, _Mapping]]] = ..., unlabelled: _Optional[_Iterable[int]] = ..., stop_program: bool = ...) -> None: ...
 
 class Role(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = []
+
+class PacketEvent(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []
 
 class Waveform(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):

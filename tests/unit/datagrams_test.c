@@ -19,11 +19,11 @@ Test(datagrams, each_arrives_whole_once_and_in_order_though_frames_and_acks_are_
     for (uint32_t slot = 0, id = 0; datagrams_next_part(&sender, PART_BYTES, &part); slot++) {
         if (random_chance(&random, 0.3))
             continue;
-        datagrams_receive(&receiver, &(FrameHeader){part.kind, 1, 2, slot, id}, part.bytes,
+        datagrams_receive(&receiver, &(FrameHeader){part.kind, 1, 2, slot, id}, false, part.bytes,
                           part.size);
         if (random_chance(&random, 0.3))
             continue;
-        datagrams_part_acked(&sender, part.size);
+        datagrams_part_taken(&sender, part.size);
         id = slot + 1;
     }
     int taken = 0;
@@ -44,7 +44,7 @@ Test(datagrams, senders_do_not_mix_and_half_a_datagram_is_never_delivered) {
     };
     Datagrams receiver = {0};
     for (size_t i = 0; i < COUNT(parts); i++)
-        datagrams_receive(&receiver, &parts[i], (const uint8_t *)&"abcde"[i], 1);
+        datagrams_receive(&receiver, &parts[i], false, (const uint8_t *)&"abcde"[i], 1);
     Datagram *datagram = datagrams_take(&receiver);
     cr_expect(datagram->size == 2 && memcmp(datagram->bytes, "ce", 2) == 0);
     cr_expect_null(datagrams_take(&receiver));

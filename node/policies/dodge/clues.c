@@ -125,6 +125,23 @@ void clues_for_slot(ClueTracker *tracker, int64_t slot, unsigned clearest, Clues
     clues->levels[LEVEL_SEEN] = tracker->seen;
 }
 
+Clues clues_foresee(const ClueTracker *tracker, const Clues *now, unsigned channel,
+                    unsigned slots_ahead) {
+    Clues clues = *now;
+    int *marks = clues.marks;
+    marks[MARK_RECENT] = marks[MARK_LAST_ACKED] = (int)channel;
+    for (int from = MARK_RECENT, to = from + 1; from < MARK_LATELY && to < MARK_LATELY; from++)
+        if (now->marks[from] != (int)channel)
+            marks[to++] = now->marks[from];
+    for (int mark = MARK_AFTER_ONE; mark < MARK_LATE; mark++)
+        marks[mark] = NO_CHANNEL;
+    marks[MARK_JUST_ACKED] = slots_ahead == 1 ? (int)channel : NO_CHANNEL;
+    marks[MARK_SENT_BEFORE_LAST] = slots_ahead == 2 ? (int)channel : NO_CHANNEL;
+    marks[MARK_CLEAREST] = (int)channel;
+    clues.levels[LEVEL_RHYTHM] = rhythm_forecast(tracker->rhythm, tracker->slot + slots_ahead);
+    return clues;
+}
+
 static void note_jamming(ClueTracker *tracker, unsigned channel, float jammed) {
     for (unsigned k = 0; k < tracker->channels; k++)
         tracker->last_hit[k] *= 1 - displacement * jammed;

@@ -49,6 +49,11 @@ void clues_destroy(ClueTracker *tracker);
 // Moves on to a slot, from 0 up. The clues are valid until the next call of any kind.
 void clues_for_slot(ClueTracker *tracker, int64_t slot, unsigned clearest, Clues *clues);
 
+// A guess at the clues of a later slot, if a frame on `channel` is acknowledged in the open one and
+// none is sent between.
+Clues clues_foresee(const ClueTracker *tracker, const Clues *now, unsigned channel,
+                    unsigned slots_ahead);
+
 // A frame was sent in the open slot, and was jammed with this chance.
 void clues_note_frame(ClueTracker *tracker, unsigned channel, bool acked, float jammed);
 void clues_note_sighting(ClueTracker *tracker, unsigned channel);

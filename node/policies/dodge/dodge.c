@@ -18,6 +18,7 @@ typedef enum { BOLD, HEDGING, STANCES } Stance;
 // How fast a stance's Ack rate moves with each frame.
 static const float active_rate = 0.02f, resting_rates[STANCES] = {0.0003f, 0.0012f};
 static const float hedge_yield = 0.27f; // what a hedge is sure of, as a share of the best channel
+static const double plan_doubt = 0.2;
 
 struct Dodge {
     unsigned channels;
@@ -104,6 +105,27 @@ Shortlist dodge_shortlist(Dodge *dodge, int64_t slot, const double *gains) {
             scores[k] /= 1 + odds[k];
     }
     return take_best(scores, channels, dodge->stance == BOLD ? 1 : SHORTLIST_LIMIT);
+}
+
+void dodge_plan(Dodge *dodge, unsigned channel, const double *gains, Random *luck,
+                uint8_t itinerary[ITINERARY_SLOTS]) {
+    unsigned channels = dodge->channels;
+    Outlook *outlooks = duplicate(dodge->outlooks, channels * sizeof *outlooks);
+    outlook_read(&outlooks[channel], (Observation){false, 0, {1, 0.001f}});
+    for (unsigned ahead = 1; ahead <= ITINERARY_SLOTS; ahead++) {
+        Clues clues = clues_foresee(dodge->clue_tracker, &dodge->clues, channel, ahead);
+        const float *odds = threat_assess(dodge->threat, &clues);
+        for (unsigned k = 0; k < channels; k++) {
+            outlook_advance(&outlooks[k]);
+            dodge->scores[k] = (outlook_clear(&outlooks[k]) + outlook_lesson(&outlooks[k])) *
+                               (gains ? gains[k] : 1) / (1 + odds[k]) *
+                               random_between(luck, 1 - plan_doubt, 1);
+        }
+        unsigned best = itinerary[ahead - 1] = ranked(dodge->scores, channels, 0);
+        outlook_read(&outlooks[best], (Observation){true, 0, {1, 1}});
+    }
+    threat_assess(dodge->threat, &dodge->clues);
+    free(outlooks);
 }
 
 // ---- Learning ----
