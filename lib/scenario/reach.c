@@ -156,7 +156,8 @@ static void add_straight(const Pair *pair, const Meeting *meeting, Delays *delay
                  most_ns);
 }
 
-// For how long after its delay a path still rings, on the channel where that is longest.
+// For how long after its delay a path still rings, at its mean level and on the channel where that
+// is longest.
 static int64_t ringing_ns(const Pair *pair, double level_db, const Path *path) {
     const Reach *reach = pair->reach;
     Toll toll = path_toll(&reach->sea, path,
@@ -186,7 +187,8 @@ static void add_sampled(const Pair *pair, const Meeting *meeting, Delays *delays
         if (is_heard(pair, level_db, path))
             widen_delays(delays, later(1, llround((double)path.delay_ns * speed_up) - doubt_ns),
                          path.delay_ns + doubt_ns,
-                         path.delay_ns + later(doubt_ns, ringing_ns(pair, level_db, &path)));
+                         path.delay_ns +
+                             later(doubt_ns, ringing_ns(pair, meeting->legs[0]->level_db, &path)));
     }
 }
 

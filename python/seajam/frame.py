@@ -21,6 +21,8 @@ class Kind(enum.IntEnum):
     DATAGRAM_FIRST = 4
     DATAGRAM_MIDDLE = 5
     DATAGRAM_LAST = 6
+    ROUTED = 7
+    BEACON = 8
 
 
 class Header(NamedTuple):

@@ -168,6 +168,36 @@ class Draw(random.Random):
             "script": [{"slot": s, "set": self.change(scenario)} for s in sorted(slots)]
         }
 
+    def networked(self):
+        """A scenario whose nodes have any MAC, routing and traffic."""
+        scenario = self.scenario()
+        names = sorted(scenario["nodes"])
+        routing = self.choice(["direct", "static", "flooding", "dbr", "etx"])
+        mac = self.choice(["slotted", "tdma", "pure-aloha", "csma"])
+        limits = self.some(
+            0.4,
+            retries=self.one_of(0, 2),
+            queue=self.one_of(1, 5),
+            backoff=self.one_of(0.01, 9),
+            beacon=self.one_of(1, 9),
+        )
+        hopping = (
+            mac in ("slotted", "tdma")
+            and self.random() < 0.3
+            and self.choice(["hop", "uncoordinated"])
+        )
+        for name, node in scenario["nodes"].items():
+            others = [other for other in names if other != name]
+            if node.get("send_to") == "all" and routing != "direct":
+                node["send_to"] = self.choice(others)
+            traffic = {self.choice(["every", "poisson"]): self.choice([0.05, 3, 40])}
+            node |= self.some(0.5, via=self.one_of(*others), traffic=self.one_of(traffic))
+            node |= self.some(
+                0.2, battery=self.one_of(2, 50), levels=lambda: [100, node.get("level", 170)]
+            )
+            node |= {"policy": hopping, "receiver": "one"} if hopping else {}
+        return scenario | {"network": {"mac": mac, "routing": routing} | limits}
+
     def bystander(self, nodes):
         """A section, and an actor for it that is inactive or that nobody can hear."""
         section = self.choice(["primaries", "nodes", "jammers"])

@@ -46,9 +46,15 @@ def reference():
 
 def documented(section):
     tables = reference()
+    if section in ("nodes", "modems"):
+        return tables["actors"] | tables[section] | tables["power"]
     if section in ACTORS:
         return tables["actors"] | tables[section]
-    return tables[section] if section else tables["top level"] | tables.get("the sea", {})
+    return (
+        tables[section]
+        if section
+        else tables["top level"] | tables["the sea"] | tables["the network"]
+    )
 
 
 @pytest.mark.parametrize("key", KEYS, ids=name_of)
@@ -124,6 +130,12 @@ TRIALS = {
     "sea.fading.rice": (0, FADING),
     "reception.equaliser": ("1 ms", OCEAN),
     "reception.doppler_tolerance": (1, {"nodes.auv.waypoints": [[-9000, 0, 50]]}),
+    "network.mac": "csma",
+    "network.routing": "flooding",
+    "network.retries": 0,
+    "network.queue": (1, {"nodes.auv.traffic": {"every": 1}}),
+    "network.backoff": (100, {"network.mac": "csma"}),
+    "network.beacon": (10, {"network.routing": "etx"}),
     "band.from": 400,
     "band.to": 1500,
     "band.channels": 4,
@@ -143,6 +155,15 @@ TRIALS = {
     "nodes.policy": "random",
     "nodes.payload": 200,
     "nodes.bit_rate": 50,
+    "nodes.via": ("relay", {"network.routing": "static", "nodes.relay.at": [150, 0, 50]}),
+    "nodes.count": 2,
+    "nodes.traffic": {"poisson": 60},
+    "nodes.levels": ([140], {"nodes.auv.policy": "dodge", "nodes.auv.level": 170}),
+    "nodes.receiver": ("one", {"nodes.buoy.send_to": "auv", "nodes.buoy.policy": "uncoordinated"}),
+    "nodes.battery": 1,
+    "nodes.draw.transmit": 9,
+    "nodes.draw.listen": 0.01,
+    "nodes.draw.sleep": (0.05, {"nodes.auv.traffic": {"poisson": 60}}),
     "nodes.code.rate": "1/2",
     "nodes.code.gain": 6,
     "nodes.modulation": ("bpsk", {"nodes.auv.bit_rate": "null"}),

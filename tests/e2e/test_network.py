@@ -116,7 +116,9 @@ def test_any_policy_works_under_any_mac(summary, mac, policy):
         "nodes.auv.policy": policy,
         "nodes.auv.channel": 7,
     }
-    result = summary("reference", settings | {"nodes.auv.traffic": "{poisson: 20 s}", "jammers": "null"})
+    result = summary(
+        "reference", settings | {"nodes.auv.traffic": "{poisson: 20 s}", "jammers": "null"}
+    )
     assert result["network"]["delivery_ratio"] > 0.9
     assert result["nodes"]["auv"]["lost_acks"]["late"] == 0
 

@@ -168,3 +168,24 @@ def test_a_saved_scenario_reruns_to_its_digest(play, summary, seed):
     again = summary("out/scenario.yaml", transport="inline" if seed % 10 else "processes")
     assert again["digest"] == first["digest"]
     assert metrics(again, scenario) == metrics(first, scenario)
+
+
+@each_seed
+def test_a_networks_metrics_agree_with_its_trace(play, summary, seed):
+    scenario = Draw(seed).networked()
+    result = play(scenario, out="out")
+    network, nodes, trace = result["network"], result["nodes"], rows("trace")
+    assert result["complete"]
+    assert network["delivered"] <= network["offered"]
+    delays = [float(row["delay_s"]) for row in trace if row["delay_s"]]
+    if all(row["origin"] for row in trace if row["kind"] == "data"):
+        assert len(delays) == network["delivered"]
+        assert sum(delays) == pytest.approx(len(delays) * (network["delay_s"] or 0), abs=1e-3)
+    for name, spec in scenario["nodes"].items():
+        sent = [row for row in trace if row["sender"] == name and row["kind"] != "ack"]
+        assert nodes[name]["sent"] == len(sent)
+        assert 0 < nodes[name]["energy_j"] <= spec.get("battery", 1e99) * (1 + 1e-6)
+        assert min(nodes[name]["lost_acks"].values()) >= 0
+        assert nodes[name]["forgeries_accepted"] == 0 or not scenario.get("authenticate", True)
+    again = summary("out/scenario.yaml", transport="inline" if seed % 6 else "processes")
+    assert (again["digest"], again["network"]) == (result["digest"], network)

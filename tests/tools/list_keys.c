@@ -12,7 +12,11 @@ static json_t *choices_of(const Field *field, Kinds kinds) {
     for (const char *const *choice = field->choices; choice && *choice; choice++)
         if (**choice)
             json_array_append_new(choices, json_string(*choice));
-    for (; field->read == read_kind && *kinds; kinds++)
+    kinds = field->read == read_kind                         ? kinds
+            : field == fields_get(network_fields, "mac")     ? catalogue.macs
+            : field == fields_get(network_fields, "routing") ? catalogue.routers
+                                                             : NULL;
+    for (; kinds && *kinds; kinds++)
         json_array_append_new(choices, json_string((*kinds)->name));
     return choices;
 }

@@ -133,8 +133,15 @@ Clues clues_foresee(const ClueTracker *tracker, const Clues *now, unsigned chann
     for (int from = MARK_RECENT, to = from + 1; from < MARK_LATELY && to < MARK_LATELY; from++)
         if (now->marks[from] != (int)channel)
             marks[to++] = now->marks[from];
-    for (int mark = MARK_AFTER_ONE; mark < MARK_LATE; mark++)
-        marks[mark] = NO_CHANNEL;
+    const Tendency *after_one = habit_in(&tracker->habits[AFTER_ONE],
+                                         channel * FATES + (slots_ahead == 1 ? ACKED : UNUSED));
+    const Tendency *after_two =
+        habit_in(&tracker->habits[AFTER_TWO], channel * tracker->channels + tracker->last_used);
+    memcpy(&marks[MARK_AFTER_ONE], after_one->favourites,
+           (MARK_AFTER_TWO - MARK_AFTER_ONE) * sizeof *marks);
+    memcpy(&marks[MARK_AFTER_TWO], after_two->favourites,
+           (MARK_LATE - MARK_AFTER_TWO) * sizeof *marks);
+    clues.levels[LEVEL_AFTER_ONE] = after_one->shares;
     marks[MARK_JUST_ACKED] = slots_ahead == 1 ? (int)channel : NO_CHANNEL;
     marks[MARK_SENT_BEFORE_LAST] = slots_ahead == 2 ? (int)channel : NO_CHANNEL;
     marks[MARK_CLEAREST] = (int)channel;

@@ -22,8 +22,12 @@ void habit_release(Habit *habit) {
     free(habit->tendencies);
 }
 
+Tendency *habit_in(const Habit *habit, unsigned context) {
+    return &habit->tendencies[context % habit->contexts];
+}
+
 void habit_enter(Habit *habit, unsigned context) {
-    habit->now = &habit->tendencies[context % habit->contexts];
+    habit->now = habit_in(habit, context);
 }
 
 // The others keep their order, so only this channel can move, and only up.

@@ -18,6 +18,7 @@ typedef struct {
 Habit habit_create(unsigned channels, unsigned contexts, float rate);
 void habit_release(Habit *habit);
 
+Tendency *habit_in(const Habit *habit, unsigned context);
 // Sets `now`. Contexts past the count share the tendencies of others.
 void habit_enter(Habit *habit, unsigned context);
 void habit_count(Habit *habit, unsigned channel);
