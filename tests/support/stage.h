@@ -176,7 +176,7 @@ static inline Scenario *stage_scenario(const Cast *cast) {
     free(policy);
     if (!scenario)
         exit(error_report(&error));
-    scenario_reseed(scenario, (Seed){{cast->seed}});
+    scenario_reseed(scenario, (Seed){{cast->seed}}, &(Error){0});
     return scenario;
 }
 
