@@ -3,15 +3,22 @@
 #include <complex.h>
 #include <math.h>
 
+// Of a number in the upper half-plane. csqrt() is slow, as it guards against overflow.
+static double complex upper_root(double real, double imaginary) {
+    double larger = sqrt((sqrt(real * real + imaginary * imaginary) + fabs(real)) / 2),
+           smaller = larger > 0 ? imaginary / (2 * larger) : 0;
+    return real < 0 ? CMPLX(smaller, larger) : CMPLX(larger, smaller);
+}
+
 Reflection bottom_reflection(const Bottom *bottom, double water_speed_mps, double sine) {
     double index = water_speed_mps / bottom->speed_mps, loss = bottom->attenuation / 54.575;
     double complex vertical =
-        csqrt(CMPLX(index * index * (1 - loss * loss) - 1 + sine * sine, 2 * index * index * loss));
+        upper_root(index * index * (1 - loss * loss) - 1 + sine * sine, 2 * index * index * loss);
     double complex over = bottom->density * sine - vertical,
                    under = bottom->density * sine + vertical;
     double complex turn = conj(over) * under; // conjugated, as in Bellhop's files
     double under_power = creal(under * conj(under));
-    return (Reflection){under_power > 0 ? creal(over * conj(over)) / under_power : 0, carg(turn)};
+    return (Reflection){under_power > 0 ? creal(over * conj(over)) / under_power : 0, cargf(turn)};
 }
 
 double bubble_loss_db(double wind_mps, double frequency_hz) {

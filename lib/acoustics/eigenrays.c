@@ -7,7 +7,13 @@
 #include <math.h>
 #include <stdbool.h>
 
-enum { SCAN_ANGLES = 64, MOST_CYCLES = 20000, MOST_REFINEMENTS = 40, RAY_LIMIT = 4000 };
+enum {
+    SCAN_ANGLES = 64,
+    STEEP_STRIDE = 4,
+    MOST_CYCLES = 20000,
+    MOST_REFINEMENTS = 40,
+    RAY_LIMIT = 4000
+};
 enum { UP, BETWEEN, DOWN, LEGS };
 
 static const double least_m = 0.01;
@@ -22,7 +28,7 @@ typedef struct {
     Layer layers[PROFILE_LIMIT + 3];
     Layer *first[LEGS + 1]; // of each leg, in the order in which it passes them; and their end
     double upper_mps, lower_mps, surface_mps, bottom_mps;
-    double range_m, distance_m;
+    double range_m, most_power;
     const Bottom *bottom;
     RayList *rays;
 } Column;
@@ -137,6 +143,14 @@ static Reflection bounce(const Column *column, const Shot *shot) {
                                : (Reflection){1, -M_PI_2};
 }
 
+// Much faster than pow().
+static double raised(double base, int exponent) {
+    double result = 1;
+    for (; exponent; exponent /= 2, base *= base)
+        result *= exponent % 2 ? base : 1;
+    return result;
+}
+
 static void add_ray(Column *column, const Shot *shot, Shape shape) {
     Sums sums = path_sums(shot, shape);
     int upper_turns = shape.cycles + shape.starts_up, lower_turns = shape.cycles + shape.ends_up;
@@ -144,15 +158,15 @@ static void add_ray(Column *column, const Shot *shot, Shape shape) {
     double spreading = shot->p * column->upper_mps * column->lower_mps /
                        (sums.range_m * fabs(sums.slope) * s1 * s2);
     Reflection reflection = lower_turns ? bounce(column, shot) : (Reflection){1};
-    double share = pow(reflection.power, lower_turns);
+    double share = raised(reflection.power, lower_turns);
     double delay_s = sums.time_s + shot->p * (column->range_m - sums.range_m);
     *APPEND(*column->rays) = (Ray){
         delay_s,
-        share * fmin(spreading, fmin(1, caustic_cap / (column->distance_m * column->distance_m))),
+        share * (spreading < column->most_power ? spreading : column->most_power),
         delay_s * (column->upper_mps + column->lower_mps) / 2,
         upper_turns * (shot->bounces[UP] ? M_PI : -M_PI_2) + lower_turns * reflection.phase,
-        asinf(fminf(s1, 1)) * (shape.starts_up ? -1 : 1),
-        asinf(fminf(s2, 1)) * (shape.ends_up ? -1 : 1),
+        asinf(s1 < 1 ? s1 : 1) * (shape.starts_up ? -1 : 1),
+        asinf(s2 < 1 ? s2 : 1) * (shape.ends_up ? -1 : 1),
         shot->bounces[UP] ? sine_at(shot, column->surface_mps) : 0,
         shot->bounces[UP] * upper_turns,
         shot->bounces[DOWN] * lower_turns,
@@ -165,13 +179,12 @@ static void add_rays_between(Column *column, const Shot *a, const Shot *b, Shape
                              double best_bounce) {
     double at_a = cycles_that_fit(column, a, shape), at_b = cycles_that_fit(column, b, shape);
     const Shot *fewer = at_a < at_b ? a : b, *more = at_a < at_b ? b : a;
-    double least = fmin(at_a, at_b), most = fmax(at_a, at_b);
+    double least = at_a < at_b ? at_a : at_b, most = at_a < at_b ? at_b : at_a;
     if (least >= MOST_CYCLES)
         return;
-    for (shape.cycles = least < 0 ? 0 : (int)least + 1; shape.cycles <= fmin(most, MOST_CYCLES);
-         shape.cycles++) {
-        if (column->rays->count >= RAY_LIMIT ||
-            pow(best_bounce, shape.cycles + shape.ends_up) < faintest_share)
+    for (shape.cycles = least < 0 ? 0 : (int)least + 1; shape.cycles <= most; shape.cycles++) {
+        if (shape.cycles > MOST_CYCLES || column->rays->count >= RAY_LIMIT ||
+            raised(best_bounce, shape.cycles + shape.ends_up) < faintest_share)
             return;
         double share = (shape.cycles - least) / (most - least);
         Aim aim = {a->aim.base_mps,
@@ -186,7 +199,8 @@ static double tangent_that_turns_at(double turning_mps, double base_mps) {
 }
 
 // The rays that turn between two speeds. The scan's angles are measured where the speed between
-// the ends is highest, and are densest near the horizontal.
+// the ends is highest, and are densest near the horizontal. Rays that meet both boundaries only
+// get shorter as they get steeper, so few angles will do for those.
 static void scan(Column *column, double highest_mps, double from_mps, double to_mps, int *angle) {
     const double least_tangent = 1e-9, steepest_tangent = 1e9;
     double last_tangent =
@@ -199,7 +213,7 @@ static void scan(Column *column, double highest_mps, double from_mps, double to_
             *angle < SCAN_ANGLES ? highest_mps / cos(M_PI_2 * share * share) : INFINITY;
         double tangent = turning_mps > from_mps ? tangent_that_turns_at(turning_mps, from_mps) : 0;
         is_last = tangent >= last_tangent;
-        *angle += !is_last;
+        *angle += is_last ? 0 : isinf(to_mps) ? STEEP_STRIDE : 1;
         if (tangent <= before.aim.tangent)
             continue;
         Shot shot = shoot(column, (Aim){from_mps, fmin(tangent, last_tangent)}, false);
@@ -246,12 +260,13 @@ void eigenrays_find(Profile profile, const Bottom *bottom, Transect transect, Ra
     const ProfilePoint *floor = &profile.items[profile.count - 1];
     double upper_m = fmin(fmax(transect.from_depth_m, least_m), floor->depth_m - 2 * least_m);
     double lower_m = fmin(fmax(transect.to_depth_m, upper_m + least_m), floor->depth_m - least_m);
+    double distance_m = hypot(transect.range_m, lower_m - upper_m);
     Column column = {.upper_mps = profile_speed_mps(profile, upper_m),
                      .lower_mps = profile_speed_mps(profile, lower_m),
                      .surface_mps = profile.items->speed_mps,
                      .bottom_mps = floor->speed_mps,
                      .range_m = fmax(transect.range_m, least_m),
-                     .distance_m = hypot(transect.range_m, lower_m - upper_m),
+                     .most_power = fmin(1, caustic_cap / (distance_m * distance_m)),
                      .bottom = bottom,
                      .rays = rays};
     column.first[UP] = column.layers;

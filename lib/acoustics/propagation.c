@@ -81,8 +81,8 @@ Transect transect_between(Position from, Position to) {
 static void hold_to_floor(const Sea *sea, const Path *path, Traced *traced) {
     double power = 0, floor = shadow_floor / (path->range_m * path->range_m);
     Toll bubbles = {.bubbles_db = path_toll(sea, path, sea->centre_hz).bubbles_db};
-    EACH (ray, traced->rays)
-        power += ray_gain(ray, bubbles);
+    for (size_t i = 0; i < traced->rays.count && power < floor; i++)
+        power += ray_gain(&traced->rays.items[i], bubbles);
     if (power >= floor || (power > 0 && sea->propagation->is_imported))
         return;
     Transect transect = traced->transect;

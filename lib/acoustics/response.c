@@ -54,7 +54,7 @@ static double least_fading_gain(const Split *split) {
 
 static double steady_amplitude(const Sea *sea, double surface_roughness) {
     double rice = sea->fading.rice;
-    return isnan(rice) ? exp(-surface_roughness) : sqrt(rice / (1 + rice));
+    return isnan(rice) ? expf(-surface_roughness) : sqrt(rice / (1 + rice));
 }
 
 static void add_terms(const Split *split, Span span, Response *response) {
@@ -68,9 +68,10 @@ static void add_terms(const Split *split, Span span, Response *response) {
                lag_s = ray->delay_s - split->path->first_s;
         double steady = steady_amplitude(split->sea, roughness * ray->surface_bounces *
                                                          ray->surface_sine * ray->surface_sine);
-        double phase = ray->phase - 2 * M_PI * hz * lag_s;
+        double turns = ray->phase / (2 * M_PI) - hz * lag_s;
+        float phase = 2 * M_PI * (turns - (double)(int64_t)turns);
         FadingTerm *term = &response->terms[response->term_count++];
-        *term = (FadingTerm){sqrt(share) * steady * cos(phase), sqrt(share) * steady * sin(phase),
+        *term = (FadingTerm){sqrt(share) * steady * cosf(phase), sqrt(share) * steady * sinf(phase),
                              sqrt(share * (1 - steady * steady)), lag_s, ray->id};
         for (const FadingTerm *other = response->terms; other < term; other++)
             term->id += other->id == term->id ? UINT32_C(1) << 28 : 0;
