@@ -14,6 +14,8 @@ typedef struct {
     const char *start, *next, *end;
     Error *error;
     LIST(Row) rows;
+    double split_degrees;      // rows that are launched this close together may be one path
+    LIST(double) gaps_degrees; // between the launches of rows that are otherwise alike
 } Parser;
 
 static bool blame(const Parser *parser, const char *fault) {
@@ -91,13 +93,34 @@ static int compare_launches(const void *left, const void *right) {
 }
 
 // Bellhop splits one path over neighbouring beams.
-static bool is_same_path(const double *a, const double *b) {
-    return a[SURFACE] == b[SURFACE] && a[BOTTOM] == b[BOTTOM] &&
-           fabs(a[LAUNCH] - b[LAUNCH]) <= 0.15 && fabs(a[DELAY] - b[DELAY]) <= 1e-3;
+static bool is_same_path(Parser *parser, const double *a, const double *b) {
+    if (a[SURFACE] != b[SURFACE] || a[BOTTOM] != b[BOTTOM] || fabs(a[DELAY] - b[DELAY]) > 1e-3)
+        return false;
+    *APPEND(parser->gaps_degrees) = b[LAUNCH] - a[LAUNCH];
+    return b[LAUNCH] - a[LAUNCH] <= parser->split_degrees;
+}
+
+static int compare_gaps(const void *left, const void *right) {
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+// The file does not give it, but split paths do, as a gap that keeps recurring. Else it is 0.
+static double beam_spacing_degrees(Parser *parser) {
+    const double widest_degrees = 2;
+    KEEP_IF(gap, parser->gaps_degrees, *gap <= widest_degrees);
+    size_t count = parser->gaps_degrees.count, alike = 0;
+    if (count < 3)
+        return 0;
+    qsort(parser->gaps_degrees.items, count, sizeof(double), compare_gaps);
+    double median = parser->gaps_degrees.items[count / 2];
+    EACH (gap, parser->gaps_degrees)
+        alike += fabs(*gap - median) < median / 1000;
+    return 2 * alike > count ? median : 0;
 }
 
 static bool take_rows(Parser *parser) {
-    size_t count;
+    size_t count = 0;
     if (!take_count(parser, 0, &count))
         return false;
     for (parser->rows.count = 0; parser->rows.count < count;) {
@@ -117,7 +140,7 @@ static bool take_rows(Parser *parser) {
     return true;
 }
 
-static size_t merge_rows(const Parser *parser, double frequency_hz, double db_per_km, Ray *rays) {
+static size_t merge_rows(Parser *parser, double frequency_hz, double db_per_km, Ray *rays) {
     size_t count = 0;
     for (const Row *row = parser->rows.items, *end = row + parser->rows.count; row < end;) {
         const double *strongest = row->of;
@@ -128,7 +151,7 @@ static size_t merge_rows(const Parser *parser, double frequency_hz, double db_pe
             amplitude += part;
             delay_s += part * row->of[DELAY];
             strongest = row->of[AMPLITUDE] > strongest[AMPLITUDE] ? row->of : strongest;
-        } while (++row < end && is_same_path(row[-1].of, row->of));
+        } while (++row < end && is_same_path(parser, row[-1].of, row->of));
         if (amplitude == 0)
             continue;
         double length_m = delay_s / amplitude * nominal_mps;
@@ -184,7 +207,7 @@ static bool take_cells(Parser *parser, Arrivals *arrivals, const Absorption *abs
 const Arrivals *arrivals_parse(const char *text, size_t size, const Absorption *absorption,
                                Arena *arena, Error *error) {
     Arrivals *arrivals = ARENA_ARRAY(arena, Arrivals, 1);
-    Parser parser = {text, text, text + size, error};
+    Parser parser = {text, text, text + size, error, .split_degrees = 0.15};
     bool read = take_header(&parser, arrivals, arena);
     const char *body = parser.next;
     if (read && !take_cells(&parser, arrivals, absorption, arena)) {
@@ -194,6 +217,13 @@ const Arrivals *arrivals_parse(const char *text, size_t size, const Absorption *
         arrivals->is_paired = arrivals->receiver_depths_m.count == arrivals->ranges_m.count;
         read = arrivals->is_paired && take_cells(&parser, arrivals, absorption, arena);
     }
+    double split_degrees = read ? 1.6 * beam_spacing_degrees(&parser) : 0;
+    if (split_degrees > parser.split_degrees) {
+        parser.next = body;
+        parser.split_degrees = split_degrees;
+        read = take_cells(&parser, arrivals, absorption, arena);
+    }
+    free(parser.gaps_degrees.items);
     free(parser.rows.items);
     return read ? arrivals : NULL;
 }

@@ -7,7 +7,7 @@
 static double complex upper_root(double real, double imaginary) {
     double larger = sqrt((sqrt(real * real + imaginary * imaginary) + fabs(real)) / 2),
            smaller = larger > 0 ? imaginary / (2 * larger) : 0;
-    return real < 0 ? CMPLX(smaller, larger) : CMPLX(larger, smaller);
+    return real < 0 ? smaller + I * larger : larger + I * smaller;
 }
 
 Reflection bottom_reflection(const Bottom *bottom, double water_speed_mps, double sine) {

@@ -39,6 +39,12 @@ def test_beams_of_one_path_add_as_amplitudes_and_paths_as_powers(text):
     assert link["rms_spread_s"] == pytest.approx(0.02 * 0.1 / 1.01, rel=0.02)
 
 
+@pytest.mark.parametrize("gaps, paths", [((0.5, 0.5, 0.5), 3), ((0.3, 0.5, 0.9), 6)])
+def test_coarse_beams_are_known_by_a_gap_that_recurs(gaps, paths):
+    rows = [row(1e-4, n + 1, 5 + off, f"{n} {n}") for n, gap in enumerate(gaps) for off in (0, gap)]
+    assert len(find(NEW + body(rows, [], [], []), 20, 30, 1500)["paths"]) == paths
+
+
 def test_the_files_own_absorption_holds_in_place_of_the_scenarios():
     assert find(NEW + BODY, 20, 60, 1500)["loss_db"] == pytest.approx(67, abs=1e-3)
 
