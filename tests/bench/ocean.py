@@ -18,7 +18,7 @@ from bellhop_seas import SEAS, compare, find_link  # noqa: E402
 
 BELLHOP = os.environ.get("BELLHOP") and Path(os.environ["BELLHOP"]).resolve()
 EVERY = 7  # of a sea's links, which gives each range and several depths
-SLOTS = 50_000
+SLOTS = 10_000
 OCEAN = ["sea.depth=100"]
 
 
@@ -84,18 +84,11 @@ def shuttle(speed_mps, *ends):
 
 def print_runs():
     level, diving = shuttle(1.5, [0, 200, 50], [0, 0, 50]), shuttle(1.5, [0, 200, 90], [0, 0, 10])
-    cases = {
-        "straight lines": [],
-        "a fading sea": OCEAN,
-        "straight lines, moving": level,
-        "a fading sea, moving": OCEAN + level,
-        "a fading sea, diving": OCEAN + diving,
-    }
-    rounds = [[run_seconds(settings) for settings in cases.values()] for _ in range(5)]
-    best = [min(times) for times in zip(*rounds, strict=True)]
-    print(f"\n`reference`, {SLOTS} slots, best of five")
-    for name, seconds in zip(cases, best, strict=True):
-        print(f"{name:26}{seconds:6.2f} s {seconds / best[0]:6.1f} times the first")
+    print(f"\n`reference`, {SLOTS} slots, best of five: straight, s   ocean, s   ratio")
+    for name, route in {"still": [], "moving level": level, "diving and climbing": diving}.items():
+        rounds = [(run_seconds(route), run_seconds(OCEAN + route)) for _ in range(5)]
+        straight_s, ocean_s = map(min, zip(*rounds, strict=True))
+        print(f"{name:40}{straight_s:11.2f}{ocean_s:11.2f}{ocean_s / straight_s:8.1f}")
 
 
 if __name__ == "__main__":
