@@ -83,6 +83,21 @@ static void add_candidate(Lookout *lookout, Levels *const *levels, Interval time
     }
 }
 
+// An overloaded front end reads full scale on every channel.
+static bool is_deaf(const Lookout *lookout, const Candidate *candidate) {
+    for (unsigned k = 0; k < lookout->channel_count; k++)
+        if (candidate->peaks_db[k] != candidate->peak_db)
+            return false;
+    return true;
+}
+
+static void pass_over_overloads(Lookout *lookout) {
+    bool any_hears = false;
+    EACH (candidate, lookout->candidates)
+        any_hears |= !is_deaf(lookout, candidate);
+    KEEP_IF(candidate, lookout->candidates, !any_hears || !is_deaf(lookout, candidate));
+}
+
 // Windows begin or end where a level changes. A sea too busy for that gets them evenly spread.
 static void find_candidates(Lookout *lookout, Levels *const *levels, Interval time) {
     int64_t room_ns = time.end_ns - lookout->window_ns - time.start_ns;
@@ -216,11 +231,13 @@ Looks lookout_plan(Lookout *lookout, Levels *const *levels, Interval time, int64
     lookout->candidates.count = lookout->unseen.count = lookout->looks.count = 0;
     arena_reset(&lookout->memory);
     find_candidates(lookout, levels, time);
+    pass_over_overloads(lookout);
     for (unsigned k = 0; k < lookout->channel_count; k++)
         follow(lookout, k, levels[k], time);
 
     const Candidate *next =
-        best_candidate(lookout, earlier(earliest_ns, time.end_ns - lookout->window_ns), true);
+        best_candidate(lookout, earlier(earliest_ns, time.end_ns - lookout->window_ns), true)
+            ?: best_candidate(lookout, INT64_MIN, true);
     for (; next && lookout->looks.count < LOOK_LIMIT;
          next = best_candidate(lookout, INT64_MIN, false))
         add_look(lookout, next);
