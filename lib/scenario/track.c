@@ -107,7 +107,9 @@ bool meeting_next(Meeting *meeting) {
 }
 
 unsigned meeting_steps(const Meeting *meeting) {
-    enum { MOST_STEPS = 64 };
+    // A route of many legs passes through much the same water again.
+    double most =
+        fmax(3, fmin(64, 400.0 / (double)(meeting->first->count + meeting->second->count)));
     const double step_m = 20, depth_step_m = 2;
     double steps = 0;
     for (int i = 0; i < 2; i++) {
@@ -116,7 +118,7 @@ unsigned meeting_steps(const Meeting *meeting) {
         steps +=
             fmax(distance_m(from, to) / step_m, fabs(to.depth_m - from.depth_m) / depth_step_m);
     }
-    return (unsigned)fmin(ceil(steps), fmin(MOST_STEPS, meeting->to_slot - meeting->from_slot));
+    return (unsigned)fmin(ceil(steps), fmin(most, meeting->to_slot - meeting->from_slot));
 }
 
 double meeting_slot(const Meeting *meeting, unsigned step, unsigned steps) {

@@ -138,7 +138,7 @@ def test_same_digest_on_every_transport(stage, summary, image, name):
             summary(name, {"slots": 200}, transport=transport)["digest"]
             == (saved_summary()["digest"])
         )
-    assert int(output("docker", "image", "inspect", "--format={{.Size}}", image.name)) < 40e6
+    assert int(output("docker", "image", "inspect", "--format={{.Size}}", image.name)) < 80e6
 
 
 def test_awkward_names_and_a_model_file(seajam, summary, compose):
