@@ -19,10 +19,13 @@ static inline const NetworkSetup *node_network(const NodeSetup *node) {
     return node->network ?: &plain;
 }
 
+static inline unsigned node_destination(const NodeSetup *node) {
+    return node->network ? node->network->destination : node->peer;
+}
+
 // A payload that only stands for traffic.
 static inline Payload node_filling(const NodeSetup *node) {
-    return (Payload){FRAME_DATA, NULL, node->payload_bytes,
-                     node->network ? node->network->destination : node->peer};
+    return (Payload){FRAME_DATA, NULL, node->payload_bytes, node_destination(node)};
 }
 
 static inline bool node_takes_datagrams(const NodeSetup *node) {

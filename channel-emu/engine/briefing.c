@@ -80,6 +80,9 @@ static NetworkSetup *brief_network(Emulator *emulator, Station *station, Arena *
         .interval_ns = node->traffic.interval_ns,
         .destination = node->destination < 0 ? ADDRESS_ALL : node->destination,
         .has_via = node->has_via, .is_destination = node->is_destination,
+        .answers =
+            node->destination >= 0 &&
+            scenario->actors.items[node->destination].node.destination == (int)station->index,
         .depth_m = network->router->knows_depth
                        ? geometry_position(emulator->geometry, station->index).depth_m
                        : 0,

@@ -102,6 +102,7 @@ static void follow_route(Scenario *scenario, unsigned source) {
     ActorSpec *actors = scenario->actors.items;
     int destination = actors[source].node.destination;
     actors[destination].node.is_destination = true;
+    actors[source].node.is_destination |= actors[source].node.udp_in != NULL; // of replies
     int last = last_named_hop(scenario, source);
     if (last != NO_PEER && actors[last].node.peer == NO_PEER)
         actors[last].node.peer = destination;

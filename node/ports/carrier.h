@@ -15,8 +15,8 @@ typedef struct {
 
 typedef struct {
     Datagrams *datagrams;
-    unsigned peer;
-    bool takes_turns;           // and so can answer
+    unsigned peer;              // the final destination
+    bool answers;               // the peer sends to this node too
     SLICE(uint32_t) unlabelled; // the nodes that know nothing of labels
     int ready;                  // an epoll descriptor, for all the ports
 } Carrier;

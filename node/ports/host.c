@@ -34,7 +34,8 @@ static bool open_ports(Actor *actor, const Wake *wake, void **host, Error *error
         return true;
     Ports *ports = *host = NEW(Ports);
     *ports = (Ports){text_format("%s", actor->setup->name),
-                     {node_datagrams(actor), setup->peer, setup->takes_turns,
+                     {node_datagrams(actor), node_destination(setup),
+                      setup->takes_turns || node_network(setup)->answers,
                       .ready = epoll_create1(EPOLL_CLOEXEC)},
                      .tun = -1};
     Carrier *carrier = &ports->carrier;

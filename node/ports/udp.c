@@ -160,16 +160,16 @@ static uint8_t number_server(const Udp *udp, StandIn *client, const Address *ser
 static void take_from_client(Udp *udp, const Address *from, const uint8_t *bytes, size_t size) {
     const Carrier *carrier = udp->carrier;
     udp->last_sender = *from;
-    bool is_plain = carrier->takes_turns && addresses_are_equal(from, &udp->out);
+    bool is_plain = carrier->answers && addresses_are_equal(from, &udp->out);
     carrier_send(carrier, carrier->peer,
                  is_plain ? (Label){LABEL_PLAIN} : (Label){LABEL_REQUEST, flow_of(udp, from)},
                  bytes, size);
 }
 
-// A node that takes no turns has no way back, so a reply goes on to its peer.
+// Where there is no way back, a reply goes on to the peer.
 static void take(Udp *udp, StandIn *stand_in, const Address *from, const uint8_t *bytes,
                  size_t size) {
-    if (!stand_in || (stand_in->label.kind == LABEL_REPLY && !udp->carrier->takes_turns)) {
+    if (!stand_in || (stand_in->label.kind == LABEL_REPLY && !udp->carrier->answers)) {
         take_from_client(udp, from, bytes, size);
         return;
     }

@@ -199,8 +199,9 @@ class ModemSetup(_message.Message):
     def __init__(self, address: _Optional[int] = ..., port: _Optional[str] = ..., model: _Optional[str] = ...) -> None: ...
 
 class NetworkSetup(_message.Message):
-    __slots__ = ["announces", "backoff_ns", "beacon_ns", "body_bytes", "depth_m", "destination", "follows", "has_via", "hop_key", "hops_together", "interval_ns", "is_destination", "levels_db", "mac", "queue", "reach_ns", "reports_sinr", "routing", "traffic", "tries", "turn", "turns"]
+    __slots__ = ["announces", "answers", "backoff_ns", "beacon_ns", "body_bytes", "depth_m", "destination", "follows", "has_via", "hop_key", "hops_together", "interval_ns", "is_destination", "levels_db", "mac", "queue", "reach_ns", "reports_sinr", "routing", "traffic", "tries", "turn", "turns"]
     ANNOUNCES_FIELD_NUMBER: _ClassVar[int]
+    ANSWERS_FIELD_NUMBER: _ClassVar[int]
     BACKOFF_NS_FIELD_NUMBER: _ClassVar[int]
     BEACON_NS_FIELD_NUMBER: _ClassVar[int]
     BODY_BYTES_FIELD_NUMBER: _ClassVar[int]
@@ -223,6 +224,7 @@ class NetworkSetup(_message.Message):
     TURNS_FIELD_NUMBER: _ClassVar[int]
     TURN_FIELD_NUMBER: _ClassVar[int]
     announces: bool
+    answers: bool
     backoff_ns: int
     beacon_ns: int
     body_bytes: int
@@ -244,7 +246,7 @@ class NetworkSetup(_message.Message):
     tries: int
     turn: int
     turns: int
-    def __init__(self, mac: _Optional[str] = ..., routing: _Optional[str] = ..., tries: _Optional[int] = ..., queue: _Optional[int] = ..., backoff_ns: _Optional[int] = ..., beacon_ns: _Optional[int] = ..., reach_ns: _Optional[int] = ..., body_bytes: _Optional[int] = ..., turn: _Optional[int] = ..., turns: _Optional[int] = ..., traffic: _Optional[str] = ..., interval_ns: _Optional[int] = ..., destination: _Optional[int] = ..., has_via: bool = ..., is_destination: bool = ..., depth_m: _Optional[float] = ..., levels_db: _Optional[_Iterable[float]] = ..., reports_sinr: bool = ..., follows: _Optional[str] = ..., announces: bool = ..., hop_key: _Optional[bytes] = ..., hops_together: bool = ...) -> None: ...
+    def __init__(self, mac: _Optional[str] = ..., routing: _Optional[str] = ..., tries: _Optional[int] = ..., queue: _Optional[int] = ..., backoff_ns: _Optional[int] = ..., beacon_ns: _Optional[int] = ..., reach_ns: _Optional[int] = ..., body_bytes: _Optional[int] = ..., turn: _Optional[int] = ..., turns: _Optional[int] = ..., traffic: _Optional[str] = ..., interval_ns: _Optional[int] = ..., destination: _Optional[int] = ..., has_via: bool = ..., is_destination: bool = ..., depth_m: _Optional[float] = ..., levels_db: _Optional[_Iterable[float]] = ..., reports_sinr: bool = ..., follows: _Optional[str] = ..., announces: bool = ..., hop_key: _Optional[bytes] = ..., hops_together: bool = ..., answers: bool = ...) -> None: ...
 
 class NodeSetup(_message.Message):
     __slots__ = ["ack_offset_ns", "acknowledges", "address", "bit_rate", "channel", "frame_key", "gains", "load", "mab_aca", "modulation", "network", "payload_bytes", "peer", "policy", "priors", "takes_turns", "tun", "udp_in", "udp_out"]
