@@ -23,8 +23,8 @@ lib_sources = files(
   'recordings/growing_json.c', 'recordings/mp3.c', 'recordings/overrun.c', 'recordings/raw.c',
   'recordings/recording.c', 'recordings/sigmf.c', 'recordings/sigmf_fields.c',
   'recordings/stream.c', 'recordings/tuner.c',
-  'report/deliveries.c', 'report/mean.c', 'report/ocean.c', 'report/output.c', 'report/page.c',
-  'report/rows.c', 'report/run_page.c', 'report/timeline.c',
+  'report/deliveries.c', 'report/mean.c', 'report/network.c', 'report/ocean.c', 'report/output.c',
+  'report/page.c', 'report/rows.c', 'report/run_page.c', 'report/timeline.c',
   'scenario/actor_keys.c', 'scenario/actors.c', 'scenario/change.c', 'scenario/coverage.c',
   'scenario/effects.c', 'scenario/expectations.c', 'scenario/files.c', 'scenario/kinds.c',
   'scenario/links.c', 'scenario/load.c', 'scenario/mover.c', 'scenario/network.c',
@@ -44,8 +44,8 @@ shipped_models = files(
 
 report_assets = files(
   'report/assets/charts.js', 'report/assets/detect.html', 'report/assets/detect.js',
-  'report/assets/link.js', 'report/assets/map.js', 'report/assets/ocean.js',
-  'report/assets/page.html', 'report/assets/page.js',
+  'report/assets/link.js', 'report/assets/map.js', 'report/assets/network.js',
+  'report/assets/ocean.js', 'report/assets/page.html', 'report/assets/page.js',
   'report/assets/run.js', 'report/assets/spectrum.js', 'report/assets/study.js',
   'report/assets/sweep.js',
 ) + files(get_option('chart_js'))

@@ -1,5 +1,6 @@
 #include "lib/report/run_page.h"
 
+#include "lib/report/network.h"
 #include "lib/report/ocean.h"
 #include "lib/report/page.h"
 #include "lib/report/rows.h"
@@ -33,7 +34,7 @@ static void take_flight(void *context, char *const *fields) {
         timeline_add_ack(timeline, slot, channel, fields[RECEIVER], fields[FATE]);
     else if (strncmp(fields[KIND], "forged", strlen("forged")) == 0)
         timeline_add_forgery(timeline, slot, channel);
-    else
+    else if (strcmp(fields[KIND], "beacon") != 0)
         timeline_add_frame(timeline, slot, channel, fields[SENDER], fields[FATE]);
 }
 
@@ -75,7 +76,7 @@ static void follow_actors(Timeline *timeline, json_t *actors) {
 
 bool run_page_write(const char *folder, const json_t *summary, Error *error) {
     json_int_t slots, channels;
-    json_t *actors, *ocean;
+    json_t *actors, *ocean, *network = NULL;
     RowReader reader;
     if (json_unpack((json_t *)summary, "{sI s{sI sF so}}", "slots", &slots, "setting", "channels",
                     &channels, "slot_s", &reader.slot_s, "actors", &actors) != 0 ||
@@ -87,16 +88,20 @@ bool run_page_write(const char *folder, const json_t *summary, Error *error) {
         rows_read(folder, "trace.csv", trace_columns, take_flight, &reader, error) &&
         rows_read(folder, "emissions.csv", emission_columns, take_emission, &reader, error) &&
         rows_read(folder, "verdicts.csv", verdict_columns, take_verdict, &reader, error) &&
+        network_picture_load(folder, summary, &network, error) &&
         ocean_picture_load(folder, &ocean, error);
     if (written) {
         json_t *data = timeline_json(reader.timeline);
         json_object_set(data, "summary", (json_t *)summary);
         json_object_set_new(data, "ocean", ocean ?: json_null());
-        written = page_write(folder,
-                             (const char *[]){"spectrum.js", "map.js", "run.js", "ocean.js", NULL},
-                             data, error);
+        json_object_set(data, "network", network ?: json_null());
+        written = page_write(
+            folder,
+            (const char *[]){"spectrum.js", "map.js", "network.js", "run.js", "ocean.js", NULL},
+            data, error);
         json_decref(data);
     }
+    json_decref(network);
     timeline_destroy(reader.timeline);
     return written;
 }

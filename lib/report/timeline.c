@@ -20,9 +20,9 @@ enum { BLANK = 'A' };
 
 typedef struct {
     const char *name;
-    int64_t *frames;      // for each bin, for each channel
-    int64_t *acks;        // for each bin
-    int64_t unacked_slot; // of the frame that has arrived and awaits its Ack, or -1
+    int64_t *frames; // for each bin, for each channel
+    int64_t *acks;   // for each bin
+    bool awaits_ack; // its last frame arrived; with no slots, the Ack may be in a later one
     Deliveries deliveries;
 } Sender;
 
@@ -96,9 +96,8 @@ void timeline_destroy(Timeline *timeline) {
 
 void timeline_follow_sender(Timeline *timeline, const char *name) {
     if (timeline->senders.count < SENDER_LIMIT)
-        *APPEND(timeline->senders) =
-            (Sender){name, new_counts(timeline),
-                     ARENA_ARRAY(&timeline->memory, int64_t, timeline->bins), -1};
+        *APPEND(timeline->senders) = (Sender){
+            name, new_counts(timeline), ARENA_ARRAY(&timeline->memory, int64_t, timeline->bins)};
 }
 
 void timeline_follow_sniffer(Timeline *timeline, const char *name) {
@@ -170,7 +169,7 @@ void timeline_add_frame(Timeline *timeline, int64_t slot, int channel, const cha
     Sender *sender = find_sender(timeline, sender_name);
     if (sender) {
         sender->frames[place]++;
-        sender->unacked_slot = word == DELIVERED ? slot : -1;
+        sender->awaits_ack = word == DELIVERED;
     }
 }
 
@@ -181,8 +180,8 @@ void timeline_add_ack(Timeline *timeline, int64_t slot, int channel, const char 
     Sender *sender = find_sender(timeline, receiver);
     if (word_of(timeline, fate) != DELIVERED) {
         mark(timeline, timeline->fates, slot, channel, ACK_LOST);
-    } else if (sender && sender->unacked_slot == slot) {
-        sender->unacked_slot = -1;
+    } else if (sender && sender->awaits_ack) {
+        sender->awaits_ack = false;
         sender->acks[slot / timeline->bin_slots]++;
         deliveries_add_ack(&sender->deliveries, slot);
     }

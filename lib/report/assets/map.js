@@ -7,25 +7,30 @@ const ROLE_STYLES = {
 };
 const NAMED_ACTOR_LIMIT = 16;
 
-function drawRoutes(actors, { ctx, scales }) {
-  const pixel = ([x, y]) => [scales.x.getPixelForValue(x), scales.y.getPixelForValue(y)];
+const pixelOf = (scales, [x, y]) => [scales.x.getPixelForValue(x), scales.y.getPixelForValue(y)];
+
+function drawPeers(pen, scales, actors) {
   const places = new Map(actors.map(({ name, at }) => [name, at]));
-  for (const { role, at, waypoints, send_to: peer } of actors) {
-    if (places.has(peer)) strokePath(ctx, INK.sky, [], [...pixel(at), ...pixel(places.get(peer))]);
-    strokePath(ctx, ROLE_STYLES[role][0], [2, 3], ...waypoints.map((to, i) => [...pixel(waypoints[i - 1] ?? at), ...pixel(to)]));
-  }
+  for (const { at, send_to: peer } of actors)
+    if (places.has(peer)) strokePath(pen, INK.sky, [], [...pixelOf(scales, at), ...pixelOf(scales, places.get(peer))]);
+}
+
+function drawCourses(pen, scales, actors) {
+  for (const { role, at, waypoints } of actors)
+    strokePath(pen, ROLE_STYLES[role][0], [2, 3], ...waypoints.map((to, i) => [...pixelOf(scales, waypoints[i - 1] ?? at), ...pixelOf(scales, to)]));
 }
 
 // A name that would cover another moves down a line.
 function drawNames(actors, { ctx, scales }) {
-  Object.assign(ctx, { fillStyle: INK.black, textAlign: "center", textBaseline: "middle", font: "11px system-ui" });
+  Object.assign(ctx, { fillStyle: INK.black, textAlign: "center", textBaseline: "middle", font: "11px system-ui", strokeStyle: "#fff", lineWidth: 3, lineJoin: "round" });
   const taken = [];
   for (const { name, at } of actors) {
     const text = `${name} (${short(at[2])} m)`;
     const box = { x: scales.x.getPixelForValue(at[0]), y: scales.y.getPixelForValue(at[1]) - 14, width: ctx.measureText(text).width };
-    const covers = (other) => Math.abs(other.y - box.y) < 12 && 2 * Math.abs(other.x - box.x) < other.width + box.width;
+    const covers = (other) => Math.abs(other.y - box.y) < 13 && 2 * Math.abs(other.x - box.x) < other.width + box.width;
     for (let step = 28; taken.some(covers); step = 13) box.y += step;
     taken.push(box);
+    ctx.strokeText(text, box.x, box.y);
     ctx.fillText(text, box.x, box.y);
   }
 }
@@ -41,24 +46,36 @@ function mapLimits(points, widthOverHeight) {
   });
 }
 
+const roleStyles = (actors) => Object.fromEntries(Object.entries(ROLE_STYLES).map(([role, [colour, pointStyle]]) => [role, {
+  pointStyle, backgroundColor: colour, borderColor: colour, pointRadius: actors.length > 50 && role === "node" ? 2.5 : 6, order: role === "node" ? 1 : 0,
+}]));
+
+// Each actor has the style of its group. `drawLines(pen, scales)` draws under them.
+function addActors(card, spec, actors, { drawLines, styles = roleStyles(actors), groupOf = ({ role }) => role }) {
+  const places = actors.flatMap(({ at, waypoints }) => [at, ...waypoints]);
+  const [x, y] = mapLimits(places, Math.max(card.clientWidth - 100, 200) / (spec.height ? spec.height - 85 : 205));
+  const datasets = Object.entries(styles).map(([label, style]) => ({
+    label, pointRadius: 6, ...style,
+    data: actors.filter((actor) => groupOf(actor) === label).map(({ name, at }) => ({ x: at[0], y: at[1], name, depth: at[2] })),
+  }));
+  return addCanvas(card, { ...spec, x, y }, {
+    type: "scatter",
+    data: { datasets: datasets.filter(({ data }) => data.length) },
+    options: { plugins: { tooltip: { callbacks: { label: ({ raw }) => `${raw.name}: [${[raw.x, raw.y, raw.depth].map((metres) => Number(metres.toFixed(2))).join(", ")}] m` } } } },
+    plugins: [{
+      id: "actors",
+      beforeDatasetsDraw({ ctx, scales }) {
+        drawLines(ctx, scales);
+        drawCourses(ctx, scales, actors);
+      },
+      afterDatasetsDraw: (chart) => drawNames(actors.length <= NAMED_ACTOR_LIMIT ? actors : [], chart),
+    }],
+  });
+}
+
 function addMap(grid, actors) {
   const spec = { title: "The actors, from above", note: "Depths are in brackets. A line joins a sender to its peer; a dotted one is a route." };
   const card = addCard(grid, spec, () => [["name", "role", "behaviour", "x (m)", "y (m)", "depth (m)"],
     ...actors.map(({ name, role, behaviour, at }) => [name, role, behaviour, ...at])]);
-  const [x, y] = mapLimits(actors.flatMap(({ at, waypoints }) => [at, ...waypoints]), Math.max(card.clientWidth - 100, 200) / 205);
-  const datasets = Object.entries(ROLE_STYLES).map(([role, [colour, pointStyle]]) => ({
-    label: role, pointStyle, backgroundColor: colour, borderColor: colour,
-    pointRadius: actors.length > 50 && role === "node" ? 2.5 : 6, order: role === "node" ? 1 : 0,
-    data: actors.filter((actor) => actor.role === role).map(({ name, at }) => ({ x: at[0], y: at[1], name, depth: at[2] })),
-  }));
-  addCanvas(card, { ...spec, x, y }, {
-    type: "scatter",
-    data: { datasets: datasets.filter(({ data }) => data.length) },
-    options: { plugins: { tooltip: { callbacks: { label: ({ raw }) => `${raw.name}: [${raw.x}, ${raw.y}, ${raw.depth}] m` } } } },
-    plugins: [{
-      id: "actors",
-      beforeDatasetsDraw: (chart) => drawRoutes(actors, chart),
-      afterDatasetsDraw: (chart) => drawNames(actors.length <= NAMED_ACTOR_LIMIT ? actors : [], chart),
-    }],
-  });
+  addActors(card, spec, actors, { drawLines: (pen, scales) => drawPeers(pen, scales, actors) });
 }

@@ -12,7 +12,6 @@ const PATH_KINDS = [["no bounce", INK.red], ["off surface", INK.sky], ["off bott
 
 const kindOfPath = (path) => Math.sign(path.surface_bounces) + 2 * Math.sign(path.bottom_bounces);
 const depthAxis = (max) => ({ label: "depth (m)", min: 0, max, reverse: true });
-const pixelOf = (scales, [x, y]) => [scales.x.getPixelForValue(x), scales.y.getPixelForValue(y)];
 
 // The profile with a point at that depth, and the point's index.
 function profileThrough(profile, depth) {

@@ -11,7 +11,8 @@ const LOSS_CAUSES = { jammer: "jammer", primary: "primary", collision: "collisio
 
 const talkers = { ...summary.nodes, ...summary.modems };
 const senders = DATA.senders.filter(({ frames }) => sum(frames));
-const acked = senders.filter(({ name }) => setting.actors.some((actor) => actor.name === name && (actor.send_to ?? "all") !== "all"));
+// With relays, a sender's Acks tell only of its first hop.
+const acked = DATA.network?.has_relayed ? [] : senders.filter(({ name }) => setting.actors.some((actor) => actor.name === name && (actor.send_to ?? "all") !== "all"));
 
 // Bins are joined into points, so that a curve shows the trend and not the noise.
 const pointBins = Math.max(Math.ceil(bins.count / CURVE_POINTS), Math.ceil(Math.min(LEAST_POINT_SLOTS, summary.slots / 10) / bins.slots), 1);
@@ -35,7 +36,11 @@ function addTiles() {
     add(box, "b", short(value));
     add(box, "span", label, "note");
   };
-  if (acked.length === 1) {
+  if (DATA.network?.has_relayed) {
+    tile(summary.network.delivered, "packets delivered");
+    tile(summary.network.delivery_ratio, "delivery ratio");
+    tile(summary.network.delay_s, "mean delay (s)");
+  } else if (acked.length === 1) {
     const { name } = acked[0];
     tile(talkers[name].throughput, `${name}: throughput`);
     tile(talkers[name].jam_probability, `${name}: jam probability`);
@@ -144,6 +149,7 @@ addWarnings();
 addTiles();
 if (summary.programs) addPrograms(addSection());
 if (summary.expectations.length) addExpectations(addSection());
+if (DATA.network) addNetwork(DATA.network);
 if (sum(bins.primaries) + sum(bins.jammers) + sum(bins.frames)) {
   const grid = addSection("In the water");
   addSlotPicture(grid);
@@ -152,10 +158,10 @@ if (sum(bins.primaries) + sum(bins.jammers) + sum(bins.frames)) {
   if (setting.script.length)
     addTable(grid, { title: "The script", width: "whole", columns: ["step", "slot", "change"], rows: setting.script.map((step, i) => [i + 1, step.slot, step.change]) });
 }
-const links = addSection("The links");
+const links = addSection(!DATA.network || sum(bins.frames) ? "The links" : "");
 const unfollowed = Object.values(talkers).filter(({ sent }) => sent).length - senders.length;
 if (acked.length && unfollowed > 0) links.before(add(document.body, "p", `The curves leave out ${plural(unfollowed, "more sender")}; summary.json has them all.`, "note"));
-if (setting.actors.length) addMap(links, setting.actors);
+if (setting.actors.length && !DATA.network) addMap(links, setting.actors);
 if (sum(bins.frames)) {
   addThroughput(links);
   addLosses(links);

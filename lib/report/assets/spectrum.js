@@ -23,7 +23,7 @@ function channelAxis() {
   };
 }
 
-const pictureHeight = (rowHeight) => 110 + Math.min(Math.max(rowHeight * setting.channels, 80), 520);
+const pictureHeight = (rowHeight) => 110 + Math.min(Math.max(rowHeight * setting.channels, 110), 520);
 
 // On whole pixels, so that neighbours meet without a seam.
 function fillBox(pen, scales, colour, [fromSlot, toSlot], [low, high]) {
