@@ -94,17 +94,18 @@ static void print_channels(const Scenario *scenario, const ActorSpec *sender, co
     }
 }
 
-// For a broadcast, the link that matters is the longest.
+// For a broadcast, the link that matters is the longest. Where a router chooses, it is the
+// shortest.
 static int receiver_of(const Scenario *scenario, unsigned sender) {
-    int receiver = scenario->actors.items[sender].node.peer;
-    double farthest_m = 0;
+    const ActorSpec *actors = scenario->actors.items;
+    int receiver = actors[sender].node.peer;
+    double best = -INFINITY, sign = actors[sender].node.relays ? -1 : 1;
     if (receiver != EVERY_NODE)
         return receiver;
     for (unsigned i = 0; i < scenario->actors.count; i++) {
-        double range_m =
-            distance_m(scenario->actors.items[sender].at, scenario->actors.items[i].at);
-        if (i != sender && scenario->actors.items[i].role == ROLE__NODE && range_m > farthest_m) {
-            farthest_m = range_m;
+        double merit = sign * distance_m(actors[sender].at, actors[i].at);
+        if (i != sender && actors[i].role == ROLE__NODE && merit > best) {
+            best = merit;
             receiver = (int)i;
         }
     }

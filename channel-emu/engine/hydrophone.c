@@ -119,7 +119,9 @@ void hydrophone_score(Emulator *emulator, Station *station) {
 
 void hydrophone_report(Emulator *emulator, Station *station) {
     station->hydrophone.unreported = false;
-    EACH (name, station->spec.sniffer.reports_to)
-        inbox_report(&emulator->stations.items[scenario_find(emulator->scenario, *name)],
-                     &station->hydrophone.verdicts);
+    EACH (name, station->spec.sniffer.reports_to) {
+        Station *first = &emulator->stations.items[scenario_find(emulator->scenario, *name)];
+        for (int64_t i = 0; i < first->spec.node.count; i++)
+            inbox_report(first + i, &station->hydrophone.verdicts);
+    }
 }

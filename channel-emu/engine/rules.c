@@ -206,9 +206,10 @@ bool plan_check(const Emulator *emulator, const Station *station, const Plan *pl
     Case c = {emulator, station, station->spec.device, role_name(station->spec.role)};
     if (!station->awaited || plan->turn != station->turn)
         return REFUSE("it answered out of turn");
-    // A modem keeps its own time, so its allowance is for each second of the slot.
+    // One that keeps its own time has its allowance for each second of the slot.
     size_t allowance = WORK_LIMIT;
-    if (c.device->mode)
+    if (c.device->mode || (c.device->sends == SENDS_FRAMES &&
+                           emulator->scenario->network.mac->time == TIME_UNSLOTTED))
         allowance *= 1 + emulator->scenario->timing.slot_ns / SECOND_NS;
     if (station->work + 1 + plan->n_senses + plan->n_transmits > allowance)
         return REFUSE("it sent more than %zu plans and commands in one slot", allowance);

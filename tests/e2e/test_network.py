@@ -13,8 +13,7 @@ pytest_plugins = ["sea"]
 
 ONE_CHANNEL = {"band": {"from": 10000, "to": 12000, "channels": 1}, "sensing": {"model": "perfect"}}
 FRAME_S, ACK_S, ROUTED_S = 8 * 93 / 2000, 8 * 29 / 2000, 8 * 105 / 2000
-# At this level a frame crosses 1 km with 15 dB to spare, and is lost at 2 km.
-HOP_LEVEL = 138
+HOP_LEVEL = 138  # frames arrive from about 1 km
 
 
 def seconds(summary):
@@ -240,6 +239,16 @@ def test_etx_prefers_two_good_hops_to_one_bad(play):
         if (r["kind"], r["sender"], r["fate"]) == ("data", "n0", "delivered")
     ]
     assert first_hops.count("n1") > 0.9 * len(first_hops)
+
+
+def test_a_node_with_no_slots_may_act_every_millisecond(play):
+    scenario = {
+        "slots": 3,
+        "network": {"mac": "csma", "backoff": "1 ms"},
+        "timing": {"sense": "0.1 ms"},
+    }
+    result = play(scenario | {"nodes": link(9000, traffic={"every": "1 ms"})})
+    assert result["network"]["offered"] == pytest.approx(1000 * seconds(result), abs=1)
 
 
 # ---- Energy ----
