@@ -42,8 +42,8 @@ static double sending_watts(const Station *station, const Transmission *sent) {
     const Draw *draw = &station->spec.draw;
     if (!draw->transmit_w)
         return draw->listen_w + acoustic_watts(sent->power) / AMPLIFIER_EFFICIENCY;
-    return draw->listen_w +
-           (draw->transmit_w - draw->listen_w) * sent->power / from_db(station->spec.level_db);
+    double least_w = fmin(draw->listen_w, draw->transmit_w);
+    return least_w + (draw->transmit_w - least_w) * sent->power / from_db(station->spec.level_db);
 }
 
 bool battery_send(Emulator *emulator, Station *station, const Transmission *sent) {
