@@ -14,8 +14,12 @@ static inline bool node_broadcasts(const NodeSetup *node) {
 
 // An emulator that has no networks sends none.
 static inline const NetworkSetup *node_network(const NodeSetup *node) {
-    static const NetworkSetup plain = {
-        .mac = "slotted", .routing = "direct", .queue = 1, .traffic = "saturated", .follows = ""};
+    static const NetworkSetup plain = {.mac = "slotted",
+                                       .routing = "direct",
+                                       .queue = 1,
+                                       .turns = 1,
+                                       .traffic = "saturated",
+                                       .follows = ""};
     return node->network ?: &plain;
 }
 

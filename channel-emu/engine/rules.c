@@ -86,8 +86,8 @@ static bool check_content(const Case *c, const Transmit *transmit, Error *error)
     if (transmit->per_channel && c->device->sends != SENDS_ANYTHING)
         return REFUSE("only a jammer may transmit on each of several channels");
     const PacketTag *tag = transmit->packet;
-    if (tag && (c->device->sends != SENDS_FRAMES || tag->origin >= c->emulator->stations.count ||
-                tag->bytes > size || tag->made_ns < 0 || tag->made_ns > transmit->start_ns))
+    if (tag && (c->device->sends != SENDS_FRAMES || tag->bytes > size || tag->made_ns < 0 ||
+                tag->made_ns > transmit->start_ns))
         return REFUSE("its packet's tag is not one that a node could give");
     FrameHeader header;
     switch (c->device->sends) {

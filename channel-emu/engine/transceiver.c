@@ -62,7 +62,8 @@ static void order_transmit(Emulator *emulator, Station *station, const Transmit 
     Flight *flight =
         transmit->data.len ? prepare_flight(emulator, &transmission, transmit->data) : NULL;
     const PacketTag *tag = transmit->packet;
-    if (flight && tag)
+    // Without authentication, an honest node may relay a packet from an origin that there is not.
+    if (flight && tag && tag->origin < emulator->stations.count)
         flight->packet =
             (Cargo){true, tag->origin, tag->destination, tag->number, tag->bytes, tag->made_ns};
     *APPEND(station->transmits.orders) =
@@ -184,7 +185,7 @@ static void radiate(Emulator *emulator, Station *station, const Transmission *tr
 static void radiate_per_channel(Emulator *emulator, Station *station, const TransmitOrder *order) {
     const Band *band = &emulator->scenario->band;
     const Transmission *whole = &order->transmission;
-    Span spans[CHANNEL_LIMIT];
+    Span spans[CHANNEL_LIMIT] = {0};
     unsigned parts = 0;
     for (unsigned k = 0; k < band->channels; k++) {
         spans[parts] = span_common(whole->span, channel_span(band, k));

@@ -72,7 +72,7 @@ void relay_take(Relay *relay, Queue *queue, const FrameHeader *header, const uin
     const NodeSetup *node = stack->actor->setup->node;
     RouteHeader route;
     bool is_broadcast = header->destination == ADDRESS_ALL;
-    if (!route_header_read(body, size, &route) ||
+    if (size > node_network(node)->body_bytes || !route_header_read(body, size, &route) ||
         (is_broadcast ? route.origin == node->address : is_repeat(relay, header)))
         return;
     bool has_arrived = route.destination == node->address;
