@@ -34,7 +34,8 @@ def cells(row):
 
 def main():
     print(
-        "| Jammer | `dodge` | mJ a bit | With `levels` | mJ a bit | One channel: `uncoordinated` | `hop` | `dodge` |"
+        "| Jammer | `dodge` | mJ a bit | With `levels` | mJ a bit "
+        "| One channel: `uncoordinated` | `hop` | `dodge` |"
     )
     table = {row: cells(row) for row in ROWS}
     table["**Mean**"] = means = [mean(column) for column in zip(*table.values(), strict=True)]

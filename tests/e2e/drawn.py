@@ -193,7 +193,7 @@ class Draw(random.Random):
             traffic = {self.choice(["every", "poisson"]): self.choice([0.05, 3, 40])}
             node |= self.some(0.5, via=self.one_of(*others), traffic=self.one_of(traffic))
             node |= self.some(
-                0.2, battery=self.one_of(2, 50), levels=lambda: [100, node.get("level", 170)]
+                0.2, battery=self.one_of(2, 50), levels=self.one_of([100, node.get("level", 170)])
             )
             node |= {"policy": hopping, "receiver": "one"} if hopping else {}
         return scenario | {"network": {"mac": mac, "routing": routing} | limits}
