@@ -117,6 +117,7 @@ def many_actors():
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
         time.sleep(start_s + 5)
         children = Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split()
+        children = [pid for pid in children if Path(f"/proc/{pid}/comm").read_text() != "janitor\n"]
         channel, *actors = map(private_megabytes, children)
         run.terminate()
     print(
