@@ -1,12 +1,12 @@
-// Depth-based routing, for sinks at the surface (Yan, Shi and Cui, IFIP Networking 2008). A node
+// Depth-based routing, for sinks at the surface. A node
 // passes a packet on if it is shallower than the sender. The more it gains, the sooner it does so,
 // and it gives way to a copy from higher up.
 #include "node/router.h"
 
 #include "node/settings.h"
 
-// The paper holds a packet for (2τ/δ)(R - d). Here δ is R/2; and τ is a slot, which is the time
-// that a copy may take to be heard whole.
+// The hold falls with the depth gained, to nothing at a link's full range. It counts in slots,
+// since a copy may take one to be heard whole.
 enum { LONGEST_HOLD_SLOTS = 4 };
 static const double nominal_speed_mps = 1500;
 

@@ -1,4 +1,4 @@
-// Distance-vector routing by expected transmissions (De Couto et al., MobiCom 2003). A link costs
+// Distance-vector routing by expected transmissions (De Couto's ETX). A link costs
 // 1 / (p_data × p_ack). Beacons measure it both ways and carry each node's costs, and Acks correct
 // it in between. So a jammed node is soon left, and is taken up again when it hears once more.
 #include "node/router.h"
