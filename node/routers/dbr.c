@@ -1,6 +1,5 @@
-// Depth-based routing, for sinks at the surface. A node
-// passes a packet on if it is shallower than the sender. The more it gains, the sooner it does so,
-// and it gives way to a copy from higher up.
+// Depth-based routing, for sinks at the surface. A node passes a packet on if it is shallower than
+// the sender. The more it gains, the sooner it does so, and it gives way to a copy from higher up.
 #include "node/router.h"
 
 #include "node/settings.h"
