@@ -16,8 +16,8 @@
 
 // How long the emulator gets to save its results once it has cause to stop.
 static const int64_t wind_down_ns = 30 * SECOND_NS;
-// A runner must have time to stop its program.
-static const int64_t runner_grace_ns = 10 * SECOND_NS;
+// The emulator must have time to save its results, and a runner to stop its program.
+static const int64_t grace_ns = 10 * SECOND_NS;
 
 typedef struct {
     const Scenario *scenario;
@@ -200,8 +200,8 @@ bool supervisor_run(const Scenario *scenario, const Orders *orders, json_t **sum
     Children earlier_children = children_list();
     bool done = start_channel(&supervisor, error) && supervise(&supervisor, error) &&
                 conclude(&supervisor, summary, error);
-    children_stop(&supervisor.channel, 1, SECOND_NS);
-    children_stop(supervisor.runners, scenario->programs.count, runner_grace_ns);
+    children_stop(&supervisor.channel, 1, grace_ns);
+    children_stop(supervisor.runners, scenario->programs.count, grace_ns);
     children_stop(supervisor.actors, scenario->actors.count, SECOND_NS);
     children_kill_others(earlier_children);
     free(earlier_children.items);
