@@ -28,7 +28,8 @@ void jammer_sense(Jammer *jammer) {
 Transmit *jammer_emit(Jammer *jammer, Span span, Waveform waveform, Interval time, bool if_idle) {
     const Setup *setup = jammer->actor->setup;
     // The rules allow no more, though a frame that no node hears may be longer.
-    time.end_ns = earlier(time.end_ns, time.start_ns + 2 * setup->timing->slot_ns);
+    time.end_ns =
+        earlier(time.end_ns, time.start_ns + later(2 * setup->timing->slot_ns, LONGEST_COMMAND_NS));
     int64_t duration_ns = time.end_ns - time.start_ns;
     double cost_j = acoustic_watts(from_db(setup->level_db)) * to_seconds(duration_ns);
     if_idle &= !jammer->setup->continuous;

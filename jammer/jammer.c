@@ -32,8 +32,16 @@ static void take_readings(Jammer *jammer, const Wake *wake) {
         jammer->observed.sensed && wake->readings[jammer->own_reading]->busy;
 }
 
+static void overhear_packet(Jammer *jammer, const Heard *heard) {
+    ModemPacket header;
+    if (packet_peek(heard->data, &header))
+        jammer->strategy->overhear_packet(jammer, heard, &header);
+}
+
 static void overhear(Jammer *jammer, const Heard *heard) {
     FrameHeader header;
+    if (!is_psk(heard->waveform) && jammer->strategy->overhear_packet)
+        overhear_packet(jammer, heard);
     if (!is_psk(heard->waveform) || !frame_peek(heard->data.data, heard->data.len, &header))
         return;
     if (header.kind == FRAME_ACK) {

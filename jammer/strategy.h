@@ -62,6 +62,8 @@ struct Strategy {
     // A whole frame or Ack has been heard.
     void (*overhear)(Jammer *jammer, const Heard *heard, const FrameHeader *header);
     Strikes strikes;
+    // The same for a modem's packet.
+    void (*overhear_packet)(Jammer *jammer, const Heard *heard, const ModemPacket *header);
 };
 
 // The `width` channels around this one.
@@ -89,4 +91,11 @@ unsigned jammer_pinned_or_following(Jammer *jammer, int64_t slot);
 // For a strategy whose options begin with a Pin: its `channel`, or UNSET.
 static inline int64_t jammer_pin(const Jammer *jammer) {
     return pin_channel(jammer->actor->options);
+}
+
+// For the same: whether the sound touches that channel, if it has one.
+static inline bool jammer_minds(const Jammer *jammer, const Heard *heard) {
+    return jammer_pin(jammer) == UNSET ||
+           span_overlap(SPAN_OF(heard),
+                        channel_span(jammer->actor->setup->band, jammer_pin(jammer))) > EDGE_HZ;
 }

@@ -1,7 +1,7 @@
 #include "modem/bridge.h"
 
 #include "lib/transport/port.h"
-#include "modem/modem.h"
+#include "modem/packet_modem.h"
 #include "modem/transcript.h"
 
 #include <errno.h>
@@ -9,15 +9,18 @@
 #include <stdio.h>
 #include <unistd.h>
 
-// A modem allows a pause of 2 ms within a command, which a host on a busy computer cannot keep.
-static const int64_t longest_pause_ns = 100 * MILLISECOND_NS;
-static const int64_t poll_period_ns = 10 * MILLISECOND_NS;
+enum { BITS_A_BYTE = 10 }; // with its start and stop bits
+static const int64_t poll_period_ns = 10 * MILLISECOND_NS, busy_period_ns = 2 * MILLISECOND_NS;
 
 typedef struct {
-    const ModemModel *model;
-    void *modem;
+    PacketModem *modem;
     Port *port;
-    int64_t last_input_ns;
+    double speed;
+    uint64_t turn; // of the latest Wake
+    // These are wall times.
+    int64_t woken_at_ns, last_input_ns;
+    int64_t line_free_ns; // when the line had carried all that is written; 0 while it is idle
+    size_t written;       // of the output, and not yet in the transcript
     Transcript transcript;
 } Bridge;
 
@@ -36,7 +39,7 @@ static const struct argp parser = {
         {"port", 'p', "PORT", 0, "Serve the host here (default: the scenario's `port`)"}, {0}},
     parse_option};
 
-static Port *open_port(const char *name, Error *error) {
+static Port *open_port(const char *name, unsigned baud, Error *error) {
     static const struct {
         const char *scheme;
         Port *(*open)(const char *rest, Error *error);
@@ -44,60 +47,103 @@ static Port *open_port(const char *name, Error *error) {
     for (size_t i = 0; i < COUNT(kinds); i++)
         if (strncmp(name, kinds[i].scheme, strlen(kinds[i].scheme)) == 0)
             return kinds[i].open(name + strlen(kinds[i].scheme), error);
-    return serial_open(name, error);
+    return serial_open(name, baud, error);
 }
 
 static bool open_bridge(Actor *actor, const Wake *wake, void **host, Error *error) {
     (void)wake;
     const ModemSetup *setup = actor->setup->modem;
-    Port *port = open_port(chosen_port ?: setup->port, error);
+    PacketModem *modem = ((const Modem *)actor->state)->state;
+    Port *port = open_port(chosen_port ?: setup->port, modem->dialect->baud, error);
     if (!port)
         return false;
     signal(SIGPIPE, SIG_IGN);
     fprintf(stderr, "Modem %s, address %03u, is on %s\n", actor->setup->name, setup->address,
             chosen_port ?: setup->port);
-    const Modem *modem = actor->state;
-    *host = duplicate(&(Bridge){modem->model, modem->state, port}, sizeof(Bridge));
+    *host = duplicate(&(Bridge){modem, port, setup->speed ?: 1}, sizeof(Bridge));
     return true;
 }
 
-static void take_input(Bridge *bridge) {
-    uint8_t bytes[4096];
-    ssize_t size = bridge->port->read(bridge->port, bytes, sizeof bytes);
-    int64_t now_ns = wall_clock_ns();
-    if (size == PORT_HUNG_UP) {
-        bridge->model->hang_up(bridge->modem);
-    } else if (size > 0) {
-        transcript_add(&bridge->transcript, true, bytes, size);
-        bridge->model->input(bridge->modem, bytes, size);
-        bridge->last_input_ns = now_ns;
-    } else if (now_ns >= bridge->last_input_ns + longest_pause_ns) {
-        bridge->model->pause(bridge->modem);
+// Virtual time runs on from the latest Wake, though not past the next.
+static void set_clock(Bridge *bridge, int64_t wall_ns) {
+    PacketModem *modem = bridge->modem;
+    const Plan *plan = &modem->actor->plan;
+    if (plan->turn != bridge->turn) {
+        bridge->turn = plan->turn;
+        bridge->woken_at_ns = wall_ns;
     }
+    if (modem->woken_ns <= slot_start_ns(modem->actor->setup->timing, 0) || !modem->epoch_ns)
+        modem->epoch_ns = time(NULL) * SECOND_NS - modem->woken_ns;
+    double since_ns = fmin((double)(wall_ns - bridge->woken_at_ns) * bridge->speed,
+                           (double)(plan->wake_ns - modem->woken_ns));
+    modem->now_ns = later(modem->now_ns, modem->woken_ns + llround(since_ns));
+}
+
+static void take_input(Bridge *bridge, int64_t wall_ns) {
+    PacketModem *modem = bridge->modem;
+    uint8_t bytes[INPUT_BLOCK_BYTES];
+    ssize_t size = bridge->port->read(bridge->port, bytes, sizeof bytes);
+    if (size > 0) {
+        transcript_add(&bridge->transcript, true, bytes, size);
+        packet_modem_input(modem, bytes, size);
+        bridge->last_input_ns = wall_ns;
+    } else if (size == 0 && modem->dialect->pause) {
+        modem->dialect->pause(modem, wall_ns - bridge->last_input_ns);
+    }
+    if (modem->drops_host && bridge->port->drop_host)
+        bridge->port->drop_host(bridge->port);
+    if (size == PORT_HUNG_UP || (modem->drops_host && bridge->port->drop_host)) {
+        packet_modem_hang_up(modem);
+        bridge->written = 0;
+    }
+    modem->drops_host = false;
 }
 
 // With nobody on the line, output is lost.
-static void give_output(Bridge *bridge) {
-    HostLines *output = bridge->model->output(bridge->modem);
-    size_t gone = output->count;
-    if (gone && bridge->port->line >= 0) {
-        ssize_t written = write(bridge->port->line, output->items, output->count);
-        if (written >= 0 || errno == EAGAIN)
-            gone = later(0, written);
+static size_t write_bytes(const Port *port, const uint8_t *bytes, size_t size) {
+    ssize_t written = port->line < 0 ? (ssize_t)size : write(port->line, bytes, size);
+    return written >= 0 ? (size_t)written : errno == EAGAIN ? 0 : size;
+}
+
+// Each byte is written once the line would have carried it. The transcript gets whole lines.
+static void give_output(Bridge *bridge, int64_t wall_ns) {
+    HostLines *output = packet_modem_output(bridge->modem);
+    double byte_ns = BITS_A_BYTE * 1e9 / bridge->modem->dialect->baud / bridge->speed;
+    if (!output->count || !bridge->line_free_ns) {
+        bridge->line_free_ns = output->count ? wall_ns : 0;
+        return;
     }
-    transcript_add(&bridge->transcript, false, output->items, gone);
-    DROP_FIRST(*output, gone);
+    size_t due = (size_t)fmin((double)(wall_ns - bridge->line_free_ns) / byte_ns,
+                              (double)(output->count - bridge->written));
+    bridge->line_free_ns += llround((double)due * byte_ns);
+    bridge->written += due ? write_bytes(bridge->port, output->items + bridge->written, due) : 0;
+    size_t done = bridge->written;
+    while (done && done < output->count && output->items[done - 1] != '\n')
+        done--;
+    transcript_add(&bridge->transcript, false, output->items, done);
+    DROP_FIRST(*output, done);
+    bridge->written -= done;
+    if (!packet_modem_output(bridge->modem)->count)
+        bridge->line_free_ns = 0;
 }
 
 static bool serve(void *host, HostWait *wait, Error *error) {
     (void)error;
     Bridge *bridge = host;
-    take_input(bridge);
-    give_output(bridge);
+    PacketModem *modem = bridge->modem;
+    int64_t wall_ns = wall_clock_ns();
+    set_clock(bridge, wall_ns);
+    if (!modem->is_full)
+        take_input(bridge, wall_ns);
+    give_output(bridge, wall_ns);
     wait->dialogue = transcript_take(&bridge->transcript);
-    wait->descriptor = bridge->port->awaited;
-    wait->knock = bridge->model->wants_waking(bridge->modem);
-    wait->until_ns = wall_clock_ns() + poll_period_ns;
+    wait->descriptor = modem->is_full ? -1 : bridge->port->awaited;
+    // However fast the host writes, it keeps within the emulator's limits on messages and plans.
+    wait->knock =
+        modem->wants_waking &&
+        (double)(wall_ns - bridge->woken_at_ns) * fmin(1, bridge->speed) >= (double)busy_period_ns;
+    bool is_busy = modem->wants_waking || modem->is_mid_command || modem->replies.count;
+    wait->until_ns = wall_ns + (is_busy ? busy_period_ns : poll_period_ns);
     return true;
 }
 

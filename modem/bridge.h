@@ -1,4 +1,4 @@
-// Carries bytes between a virtual modem and its port.
+// Carries bytes between a packet modem and its port, at the line's baud rate.
 #pragma once
 
 #include "lib/transport/program.h"

@@ -1,30 +1,45 @@
 #include "modem/lines.h"
 
-#include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 
-enum { LIMIT_BYTES = 1 << 16 };
+enum { UNREAD_LIMIT_BYTES = 1 << 16 };
 
-static void append(HostLines *lines, const void *bytes, size_t size) {
-    for (size_t i = 0; i < size; i++)
+void line_append(HostLine *line, const void *bytes, size_t size) {
+    for (size_t i = 0; i < size && line->size < LINE_LIMIT_BYTES; i++)
+        line->bytes[line->size++] = ((const uint8_t *)bytes)[i];
+}
+
+void line_vformat(HostLine *line, const char *format, va_list arguments) {
+    char text[LINE_LIMIT_BYTES];
+    vsnprintf(text, sizeof text, format, arguments);
+    line_append(line, text, strlen(text));
+}
+
+void line_format(HostLine *line, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    line_vformat(line, format, arguments);
+    va_end(arguments);
+}
+
+void lines_append(HostLines *lines, const void *bytes, size_t size) {
+    bool has_room = lines->count <= UNREAD_LIMIT_BYTES;
+    for (size_t i = 0; has_room && i < size; i++)
         *APPEND(*lines) = ((const uint8_t *)bytes)[i];
 }
 
-void lines_add(HostLines *lines, const void *bytes, size_t size, const char *format, ...) {
-    if (lines->count > LIMIT_BYTES)
-        return;
-    char text[32];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    append(lines, text, strlen(text));
-    append(lines, bytes, size);
-    append(lines, "\r\n", 2);
+void lines_add(HostLines *lines, const HostLine *line) {
+    HostLine ended = *line;
+    line_append(&ended, "\r\n", 2);
+    lines_append(lines, ended.bytes, ended.size);
 }
 
-void lines_take(HostLines *lines, HostLines *from) {
-    if (lines->count <= LIMIT_BYTES)
-        append(lines, from->items, from->count);
-    from->count = 0;
+void lines_format(HostLines *lines, const char *format, ...) {
+    HostLine line = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    line_vformat(&line, format, arguments);
+    va_end(arguments);
+    lines_add(lines, &line);
 }

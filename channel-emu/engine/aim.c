@@ -133,7 +133,7 @@ Aim aim_find(const Emulator *emulator, const Station *jammer, const Station **vi
     Search search = {emulator, jammer, .victim = *victim};
     const Station *listeners[MOST_LISTENERS + 1] = {0};
     EACH (sender, emulator->stations) {
-        if (sender->spec.role != ROLE__NODE || !sender->spec.active)
+        if (sender->spec.role != ROLE__NODE || !sender->spec.active || has_target(&jammer->spec))
             continue;
         int peer = sender->spec.node.peer;
         if (peer >= 0)

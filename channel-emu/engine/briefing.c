@@ -124,6 +124,20 @@ static NodeSetup *brief_node(Emulator *emulator, Station *station, Arena *arena)
     return setup;
 }
 
+static void add_modem_acks(const Scenario *scenario, JammerSetup *setup, Arena *arena) {
+    bool is_listed[UINT8_MAX] = {0};
+    setup->modem_acks = ARENA_ARRAY(arena, ModemAck *, waveform__descriptor.n_values);
+    EACH (actor, scenario->actors) {
+        for (const Mode *mode = actor->device->mode; mode && !is_listed[mode->waveform];
+             mode = mode->other) {
+            is_listed[mode->waveform] = true;
+            setup->modem_acks[setup->n_modem_acks++] =
+                MESSAGE(arena, ModemAck, modem_ack__descriptor, mode->waveform, mode->turnaround_ns,
+                        packet_airtime_ns(mode, &(ModemPacket){PACKET_ACK}));
+        }
+    }
+}
+
 static JammerSetup *brief_jammer(const Emulator *emulator, Station *station, Arena *arena) {
     const Kind *kind = station->spec.kind;
     const Station *victim = station;
@@ -135,10 +149,11 @@ static JammerSetup *brief_jammer(const Emulator *emulator, Station *station, Are
         .duty_cycle = jammer->duty_cycle, .energy_j = jammer->energy_j, .width = jammer->width,
         .continuous = jammer->continuous, .aim = ARENA_ARRAY(arena, Aim, 1));
     *setup->aim = aim_find(emulator, station, &victim);
+    add_modem_acks(emulator->scenario, setup, arena);
     if (kind->priors) {
         setup->priors =
             priors(emulator, victim, kind->priors == PRIORS_VICTIMS ? victim : station, arena);
-        setup->n_priors = emulator->scenario->band.channels;
+        setup->n_priors = jammer->band.channels;
     }
     return setup;
 }
@@ -168,9 +183,9 @@ static void brief_role(Emulator *emulator, Station *station, Setup *setup, Arena
         break;
     default:
         setup->role_case = SETUP__ROLE_MODEM;
-        setup->modem =
-            MESSAGE(arena, ModemSetup, modem_setup__descriptor, .address = spec->modem.address,
-                    .port = (char *)spec->modem.port, .model = (char *)spec->kind->name);
+        setup->modem = MESSAGE(arena, ModemSetup, modem_setup__descriptor,
+                               .address = spec->modem.address, .port = (char *)spec->modem.port,
+                               .model = (char *)spec->kind->name, .speed = emulator->speed);
     }
 }
 
@@ -189,12 +204,10 @@ void briefing_update(Emulator *emulator, Station *station) {
     const Scenario *scenario = emulator->scenario;
     uint8_t random_key[RANDOM_KEY_BYTES];
     random_derive_key(random_key, scenario->seed, station->spec.name, STREAM_CHOICES);
-    Setup setup = {PROTOBUF_C_MESSAGE_INIT(&setup__descriptor),
-                   .name = (char *)station->spec.name,
-                   .random_key = {sizeof random_key, random_key},
-                   .timing = (Timing *)&scenario->timing,
-                   .band = (Band *)&scenario->band,
-                   .level_db = station->spec.level_db};
+    Setup setup = {
+        PROTOBUF_C_MESSAGE_INIT(&setup__descriptor),   .name = (char *)station->spec.name,
+        .random_key = {sizeof random_key, random_key}, .timing = (Timing *)&scenario->timing,
+        .band = (Band *)band_of(emulator, station),    .level_db = station->spec.level_db};
     Arena arena = {0};
     brief_role(emulator, station, &setup, &arena);
     add_options(scenario, &station->spec, &setup, &arena);

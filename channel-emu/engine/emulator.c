@@ -5,12 +5,12 @@
 
 #include <sodium.h>
 
-Emulator *emulator_create(const Scenario *scenario, bool real_time) {
+Emulator *emulator_create(const Scenario *scenario, double speed) {
     size_t count = scenario->actors.count;
     Emulator *emulator = NEW(Emulator);
     *emulator = (Emulator){
         .scenario = scenario,
-        .real_time = real_time,
+        .speed = speed,
         .slot = -scenario->timing.warmup - 1,
         .longest_delay_ns = reach_longest_delay_ns(scenario),
         .agenda = agenda_create(TIMER_KINDS * count),
@@ -38,6 +38,8 @@ Emulator *emulator_create(const Scenario *scenario, bool real_time) {
                 NEW_ARRAY(bool, scenario->band.channels);
         if (spec->device->samples)
             *APPEND(emulator->sniffers) = i;
+        if (spec->role == ROLE__MODEM)
+            emulator->stations.items[i].modem_address = spec->modem.address;
     }
     emulator_observe(emulator, scoreboard_observer(&emulator->board));
     emulator_observe(emulator, digest_observer(emulator->digest));
@@ -173,6 +175,11 @@ static void take_notes(Emulator *emulator, Station *station, const Plan *plan) {
               PACKETS_BY_EVENT + plan->packets[i]->event, plan->packets[i]->count);
     if (plan->datagrams)
         station->datagrams = *plan->datagrams;
+    if (plan->modem) {
+        station->modem_address = plan->modem->address;
+        score(&emulator->board, emulator->slot, station->index, ACKS, plan->modem->acked);
+        score(&emulator->board, emulator->slot, station->index, TIMEOUTS, plan->modem->timeouts);
+    }
 }
 
 bool emulator_answer(Emulator *emulator, unsigned actor, const Plan *plan, Error *error) {

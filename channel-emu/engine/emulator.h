@@ -10,9 +10,9 @@ typedef struct Emulator Emulator;
 
 typedef SLICE(const unsigned) ActorIndices;
 
-// The scenario must outlive it. In real time, commands that come too late are dropped and counted;
-// otherwise they break the protocol.
-Emulator *emulator_create(const Scenario *scenario, bool real_time);
+// The scenario must outlive it. In real time, which is any `speed` but 0, commands that come too
+// late are dropped and counted; otherwise they break the protocol.
+Emulator *emulator_create(const Scenario *scenario, double speed);
 void emulator_destroy(Emulator *emulator);
 
 // Adds an observer to those that it has.

@@ -32,8 +32,10 @@ void inbox_frame(Emulator *emulator, Station *station, const Arrival *arrival, b
     if (station->awaited && inbox->heard.count >= HEARD_LIMIT)
         return;
     const Flight *flight = arrival->flight;
-    size_t size =
-        only_begun && flight->size > FRAME_HEADER_BYTES ? FRAME_HEADER_BYTES : flight->size;
+    bool measures = station->receiver.wake_on == WAKE_ON__FRAME_EDGES;
+    size_t size = measures && (only_begun || arrival->broken_parts & 1) ? 0
+                  : only_begun && flight->size > FRAME_HEADER_BYTES     ? FRAME_HEADER_BYTES
+                                                                        : flight->size;
     Heard heard = {PROTOBUF_C_MESSAGE_INIT(&heard__descriptor),
                    .start_ns = arrival->sound.start_ns,
                    .duration_ns = arrival->sound.end_ns - arrival->sound.start_ns,
@@ -42,13 +44,14 @@ void inbox_frame(Emulator *emulator, Station *station, const Arrival *arrival, b
                    .waveform = flight->transmission.waveform,
                    .data = {size, copy(inbox, flight->data, size)},
                    .begun = only_begun};
-    if (emulator->scenario->network.reports_sinr && arrival->sinr > 0)
+    if ((measures || emulator->scenario->network.reports_sinr) && arrival->sinr > 0)
         heard.sinr_db = (float)to_db(arrival->sinr);
+    if (measures && !only_begun)
+        heard.measured = packet_measure(emulator, arrival, station->index, &inbox->memory);
     *APPEND(inbox->heard) = copy(inbox, &heard, sizeof heard);
     *APPEND(inbox->forgeries[COMING]) =
         flight->transmission.role == ROLE__JAMMER ? flight->slot : -1;
-    if (only_begun || station->receiver.wake_on == WAKE_ON__FRAME_END ||
-        inbox->heard.count >= HEARD_WAKES)
+    if (only_begun || wakes_at_end(&station->receiver) || inbox->heard.count >= HEARD_WAKES)
         wake_now(emulator, station);
 }
 

@@ -1,4 +1,4 @@
-// What loses a frame on its own link, whatever else is in the water.
+// What loses a frame between its sender and a receiver that is free for it.
 #include "channel-emu/engine/station.h"
 
 Fate link_lock(const Emulator *emulator, const Arrival *arrival, unsigned listener) {
@@ -11,6 +11,19 @@ Fate link_lock(const Emulator *emulator, const Arrival *arrival, unsigned listen
                        fabs(geometry_closing_mps(emulator->geometry, sent->source, listener,
                                                  sent->span)) > tolerance_mps + 1e-9;
     return is_too_fast ? FATE_DOPPLER : FATE_DELIVERED;
+}
+
+Reception link_judge(Emulator *emulator, Station *station, const Arrival *arrival, Sounds sounds) {
+    const Flight *flight = arrival->flight;
+    double luck = random_uniform(&station->random);
+    Reception reception = decoder_judge(&emulator->decoder, flight, &arrival->sound, sounds, luck);
+    if (reception.fate == FATE_NOISE && arrival->fade < 1) {
+        Sound steady = arrival->sound;
+        steady.power /= arrival->fade;
+        if (decoder_judge(&emulator->decoder, flight, &steady, sounds, luck).fate == FATE_DELIVERED)
+            reception.fate = FATE_FADING;
+    }
+    return reception;
 }
 
 double link_frame_loss(const Emulator *emulator, unsigned from, unsigned to) {

@@ -23,12 +23,12 @@ static void give_up(const Station *station, const Arrival *arrival, Fate fate, i
 static void schedule(Emulator *emulator, const Station *station) {
     const Receiver *receiver = &station->receiver;
     int64_t next_ns = NEVER_NS;
-    if (receiver->wake_on == WAKE_ON__FRAME_START && receiver->coming.count)
+    if (receiver->wake_on >= WAKE_ON__FRAME_START && receiver->coming.count)
         next_ns = receiver->coming.items->sound.start_ns;
-    if (receiver->wake_on == WAKE_ON__FRAME_END) {
+    if (wakes_at_end(receiver)) {
         // No frame ends before the first has ended or the second has begun.
         if (receiver->coming.count > 0)
-            next_ns = receiver->coming.items[0].sound.end_ns;
+            next_ns = earlier(next_ns, receiver->coming.items[0].sound.end_ns);
         if (receiver->coming.count > 1)
             next_ns = earlier(next_ns, receiver->coming.items[1].sound.start_ns);
         EACH (arrival, receiver->locked)
@@ -121,19 +121,19 @@ static const Transmission *holder(const Receiver *receiver, const Arrival *arriv
 }
 
 static void begin(Emulator *emulator, Station *station, const Arrival *arrival) {
-    if (overhears(station)) {
-        if (station->receiver.wake_on == WAKE_ON__FRAME_START)
-            inbox_frame(emulator, station, arrival, true);
-    } else if (arrival->sound.start_ns < station->sending.end_ns) {
-        give_up(station, arrival, FATE_HALF_DUPLEX, NOBODY);
-        return;
-    } else {
+    if (!overhears(station)) {
+        if (arrival->sound.start_ns < station->sending.end_ns) {
+            give_up(station, arrival, FATE_HALF_DUPLEX, NOBODY);
+            return;
+        }
         const Transmission *held = holder(&station->receiver, arrival);
         if (held) {
             give_up(station, arrival, fate_by(held->role), (int)held->source);
             return;
         }
     }
+    if (station->receiver.wake_on >= WAKE_ON__FRAME_START)
+        inbox_frame(emulator, station, arrival, true);
     *APPEND(station->receiver.locked) = *arrival;
 }
 
@@ -144,20 +144,15 @@ typedef struct {
     Sounds sounds;
 } Backdrop;
 
-static Reception judge(Emulator *emulator, Station *station, const Arrival *arrival,
-                       Sounds sounds) {
-    const Flight *flight = arrival->flight;
-    double luck = random_uniform(&station->random);
-    Reception reception = decoder_judge(&emulator->decoder, flight, &arrival->sound, sounds, luck);
-    if (reception.fate == FATE_NOISE && arrival->fade < 1) {
-        Sound steady = arrival->sound;
-        steady.power /= arrival->fade;
-        if (decoder_judge(&emulator->decoder, flight, &steady, sounds, luck).fate == FATE_DELIVERED)
-            reception.fate = FATE_FADING;
-    }
-    double loss = link_frame_loss(emulator, flight->transmission.source, station->index);
+static Reception judge(Emulator *emulator, Station *station, Arrival *arrival, Sounds sounds) {
+    Reception reception = station->spec.device->mode
+                              ? packet_judge(emulator, station, arrival, sounds)
+                              : link_judge(emulator, station, arrival, sounds);
+    double loss = link_frame_loss(emulator, arrival->flight->transmission.source, station->index);
     if (reception.fate == FATE_DELIVERED && loss && random_chance(&station->random, loss))
         reception.fate = FATE_LINK;
+    if (reception.fate != FATE_DELIVERED && !arrival->broken_parts)
+        arrival->broken_parts = 1;
     return reception;
 }
 
@@ -186,7 +181,8 @@ static bool finish_if_ended(Emulator *emulator, Station *station, Arrival *arriv
         return false;
     if (!is_on(station))
         give_up(station, arrival, FATE_NOT_LISTENING, NOBODY);
-    else if (overhears(station) || decode(emulator, station, arrival, backdrop))
+    else if (overhears(station) || decode(emulator, station, arrival, backdrop) ||
+             station->receiver.wake_on == WAKE_ON__FRAME_EDGES)
         inbox_frame(emulator, station, arrival, false);
     return true;
 }
@@ -207,8 +203,12 @@ void receiver_catch_up(Emulator *emulator, Station *station) {
 void receiver_interrupt(Emulator *emulator, Station *station, Fate fate) {
     if (overhears(station) && fate == FATE_HALF_DUPLEX)
         return;
-    EACH (arrival, station->receiver.locked)
+    EACH (arrival, station->receiver.locked) {
         give_up(station, arrival, fate, NOBODY);
+        arrival->broken_parts = 1;
+        if (fate == FATE_HALF_DUPLEX && station->receiver.wake_on == WAKE_ON__FRAME_EDGES)
+            inbox_frame(emulator, station, arrival, false);
+    }
     station->receiver.locked.count = 0;
     schedule(emulator, station);
 }

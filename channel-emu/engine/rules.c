@@ -8,7 +8,6 @@ enum {
     WORK_LIMIT = 4096,    // plans and commands of one actor in one slot
     PENDING_LIMIT = 4096, // its commands that wait to be carried out
 };
-static const int64_t longest_command_ns = 10 * SECOND_NS;
 static const int64_t end_of_time_ns = INT64_MAX / 2;
 static const Span modem_range = {1, 1e6};
 
@@ -41,16 +40,16 @@ static bool check_times(const Case *c, const char *command, int64_t start_ns, in
     int64_t buffer_ns = c->device->samples
                             ? sniffer_buffer_ns(&emulator->scenario->timing, emulator->window_ns)
                             : 0;
-    if (start_ns < (emulator->real_time ? 0 : emulator->now_ns) - buffer_ns)
+    if (start_ns < (emulator->speed ? 0 : emulator->now_ns) - buffer_ns)
         return REFUSE("its %s starts in the past", command);
     return (start_ns < end_of_time_ns && duration_ns > 0 &&
-            (duration_ns <= longest_command_ns || duration_ns <= longest_ns(c))) ||
+            (duration_ns <= LONGEST_COMMAND_NS || duration_ns <= longest_ns(c))) ||
            REFUSE("the start or duration of its %s is out of range", command);
 }
 
 // NaN fails every comparison, and so fails these checks too.
 static bool check_span(const Case *c, const char *command, Span span, Error *error) {
-    Span allowed = c->device->mode ? modem_range : band_span(&c->emulator->scenario->band);
+    Span allowed = c->device->mode ? modem_range : band_span(band_of(c->emulator, c->station));
     return (span_within(span, allowed) && span_width(span) >= 1) ||
            REFUSE("its %s, from %g to %g Hz, is not a range within %g to %g Hz", command,
                   span.low_hz, span.high_hz, allowed.low_hz, allowed.high_hz);
@@ -141,9 +140,11 @@ static bool check_transmits(const Case *c, const Plan *plan, Error *error) {
 }
 
 static bool check_listen(const Case *c, const Listen *listen, Error *error) {
-    if (c->device->hears == HEARS_NO_FRAMES ||
-        (unsigned)listen->wake_on >
-            (c->device->hears == HEARS_ALL_FRAMES ? WAKE_ON__FRAME_START : WAKE_ON__FRAME_END))
+    bool may_wake =
+        (unsigned)listen->wake_on <= WAKE_ON__FRAME_END ||
+        (listen->wake_on == WAKE_ON__FRAME_START && c->device->hears == HEARS_ALL_FRAMES) ||
+        (listen->wake_on == WAKE_ON__FRAME_EDGES && c->device->mode);
+    if (c->device->hears == HEARS_NO_FRAMES || !may_wake)
         return REFUSE("a %s may not listen like that", c->role);
     return (listen->low_hz == 0 && listen->high_hz == 0) ||
            check_span(c, "listening", SPAN_OF(listen), error);
@@ -193,6 +194,8 @@ static bool check_notes(const Case *c, const Plan *plan, Error *error) {
     for (size_t i = 0; i < plan->n_packets; i++)
         if (c->device->sends != SENDS_FRAMES || (unsigned)plan->packets[i]->event >= PACKET_EVENTS)
             return REFUSE("only a node may tell of packets, and only of known events");
+    if (plan->modem && c->device->sends != SENDS_PACKETS)
+        return REFUSE("only a modem may give a modem's news");
     bool valid = !plan->n_fitted || plan->n_fitted == c->emulator->scenario->band.channels;
     for (size_t k = 0; valid && k < plan->n_fitted; k++) {
         const ChannelModel *model = plan->fitted[k];
@@ -214,7 +217,7 @@ bool plan_check(const Emulator *emulator, const Station *station, const Plan *pl
     if (station->work + 1 + plan->n_senses + plan->n_transmits > allowance)
         return REFUSE("it sent more than %zu plans and commands in one slot", allowance);
     if (plan->wake_ns < 0 ||
-        (plan->wake_ns && plan->wake_ns <= emulator->now_ns && !emulator->real_time))
+        (plan->wake_ns && plan->wake_ns <= emulator->now_ns && !emulator->speed))
         return REFUSE("it asks to be woken in the past");
     return check_senses(&c, plan, error) && check_transmits(&c, plan, error) &&
            (!plan->listen || check_listen(&c, plan->listen, error)) &&

@@ -42,8 +42,9 @@ typedef struct {
 typedef struct {
     Sound sound;
     Flight *flight;
-    float fade; // its gain by fading
-    float sinr; // once it is decoded
+    float fade;            // its gain by fading
+    float sinr;            // once it is decoded
+    uint32_t broken_parts; // a bit for each; a frame has only one
 } Arrival;
 
 typedef struct {
@@ -51,6 +52,10 @@ typedef struct {
     LIST(Arrival) coming; // by the time at which they begin
     LIST(Arrival) locked; // being received
 } Receiver;
+
+static inline bool wakes_at_end(const Receiver *receiver) {
+    return receiver->wake_on == WAKE_ON__FRAME_END || receiver->wake_on == WAKE_ON__FRAME_EDGES;
+}
 
 // What the next Wake will hold.
 typedef struct {
@@ -137,6 +142,7 @@ typedef struct {
     ChannelGains gains;
     LIST(ChannelModel) fitted;
     DatagramCounts datagrams;
+    unsigned modem_address; // as its host has left it
 } Station;
 
 typedef struct {
@@ -148,7 +154,8 @@ typedef struct {
 struct Emulator {
     const Scenario *scenario;
     LIST(Observer) observers;
-    bool real_time, has_primaries;
+    double speed; // of virtual time against the wall clock; 0 outside real time
+    bool has_primaries;
     uint8_t frame_key[FRAME_KEY_BYTES], hop_key[RANDOM_KEY_BYTES];
 
     int64_t now_ns, slot;
@@ -184,6 +191,11 @@ struct Emulator {
 
 static inline bool is_on(const Station *station) {
     return station->spec.active && !station->lost && !station->battery.is_flat;
+}
+
+static inline const Band *band_of(const Emulator *emulator, const Station *station) {
+    return station->spec.role == ROLE__JAMMER ? &station->spec.jammer.band
+                                              : &emulator->scenario->band;
 }
 
 static inline void set_timer(Emulator *emulator, const Station *station, TimerKind kind,
@@ -258,7 +270,7 @@ double busy_chance(const Sensing *sensing, unsigned channel, double snr, double 
 // The mean power of the sound that the station's sensing takes in, without the noise.
 double sensed_power(Emulator *emulator, const Station *station, Span span, Interval window);
 
-// link.c: what loses a frame on its own link, whatever else is in the water.
+// link.c: what loses a frame between its sender and a receiver that is free for it.
 static inline Arrival arrival_of(const Emulator *emulator, Flight *flight, unsigned listener) {
     Arrival arrival = {.flight = flight};
     arrival.sound = water_carry(emulator->water, &flight->transmission, listener, &arrival.fade);
@@ -266,8 +278,18 @@ static inline Arrival arrival_of(const Emulator *emulator, Flight *flight, unsig
 }
 // Why a modem does not lock on it, or FATE_DELIVERED if it does.
 Fate link_lock(const Emulator *emulator, const Arrival *arrival, unsigned listener);
+// Whether it survives the noise and the other sounds.
+Reception link_judge(Emulator *emulator, Station *station, const Arrival *arrival, Sounds sounds);
 // The measured chance that it is lost all the same.
 double link_frame_loss(const Emulator *emulator, unsigned from, unsigned to);
+
+// packets.c: modems' packets.
+// Fills in what follows from its bytes, as it is sent.
+void packet_label(const Emulator *emulator, Flight *flight);
+// As link_judge(), part by part. The first that is lost gives the fate.
+Reception packet_judge(Emulator *emulator, Station *station, Arrival *arrival, Sounds sounds);
+Measurement *packet_measure(const Emulator *emulator, const Arrival *arrival, unsigned listener,
+                            Arena *arena);
 
 // receiver.c: receiving.
 void receiver_tune(Emulator *emulator, Station *station, Span span, WakeOn wake_on);

@@ -246,7 +246,7 @@ static bool blame_metric(const Expectation *expectation, json_t *metrics, Error 
 bool expectations_check(const Scenario *scenario, Error *error) {
     if (!scenario->expectations.count)
         return true;
-    Emulator *emulator = emulator_create(scenario, false);
+    Emulator *emulator = emulator_create(scenario, 0);
     bool known = true;
     EACH (expectation, scenario->expectations) {
         json_t *metrics = range_metrics(emulator, expectation->from_slot, expectation->to_slot);

@@ -27,15 +27,8 @@ static Flight *prepare_flight(const Emulator *emulator, const Transmission *tran
         .size = data.len,
     };
     memcpy(flight->data, data.data, data.len);
-    const Mode *mode = is_psk(transmission->waveform)
-                           ? NULL
-                           : catalogue_mode(emulator->scenario->catalogue, transmission->waveform);
-    if (mode) {
-        flight->bit_rate = mode->bit_rate;
-        flight->label = mode->peek(data.data, data.len);
-    } else {
-        flight->has_header = frame_peek(data.data, data.len, &flight->header);
-    }
+    flight->has_header =
+        is_psk(transmission->waveform) && frame_peek(data.data, data.len, &flight->header);
     unsigned destination = flight->header.destination;
     if (flight->has_header && destination < emulator->stations.count &&
         emulator->stations.items[destination].spec.role == ROLE__NODE)
@@ -73,7 +66,7 @@ static void order_transmit(Emulator *emulator, Station *station, const Transmit 
 static void note_reading(const Emulator *emulator, Station *station, Span span, bool busy) {
     station->has_sensed = true;
     station->read_idle = !busy;
-    int channel = station->channels_read_idle ? channel_of(&emulator->scenario->band, span) : -1;
+    int channel = station->channels_read_idle ? channel_of(band_of(emulator, station), span) : -1;
     if (channel >= 0)
         station->channels_read_idle[channel] = !busy;
 }
@@ -157,6 +150,8 @@ static bool is_on_primary(Emulator *emulator, const Station *sender, const Fligh
 static void launch(Emulator *emulator, Station *station, Flight *flight) {
     flight->slot = emulator->slot;
     flight->noise = geometry_noise(emulator->geometry, flight->transmission.span);
+    if (!is_psk(flight->transmission.waveform))
+        packet_label(emulator, flight);
     if (!flight_is_ack(flight)) {
         flight->on_primary = is_on_primary(emulator, station, flight);
         station->own_frame = (Interval){emulator->now_ns, flight->transmission.end_ns};
@@ -183,7 +178,7 @@ static void radiate(Emulator *emulator, Station *station, const Transmission *tr
 }
 
 static void radiate_per_channel(Emulator *emulator, Station *station, const TransmitOrder *order) {
-    const Band *band = &emulator->scenario->band;
+    const Band *band = band_of(emulator, station);
     const Transmission *whole = &order->transmission;
     Span spans[CHANNEL_LIMIT] = {0};
     unsigned parts = 0;

@@ -12,6 +12,7 @@ typedef struct {
     const Sound *strongest;
 } Stretch;
 
+// A modem's spreading or coding turns a tone into noise.
 static Stretch stretch_from(int64_t start_ns, const Sound *frame, Sounds sounds) {
     Stretch stretch = {.end_ns = frame->end_ns};
     double most = 0;
@@ -22,7 +23,8 @@ static Stretch stretch_from(int64_t start_ns, const Sound *frame, Sounds sounds)
         int64_t edge_ns = begun ? sound->end_ns : sound->start_ns;
         stretch.end_ns = earlier(stretch.end_ns, over ? NEVER_NS : edge_ns);
         double power = sound->power * (begun & !over);
-        if (sound->transmission->waveform == WAVEFORM__TONE)
+        if (sound->transmission->waveform == WAVEFORM__TONE &&
+            is_psk(frame->transmission->waveform))
             stretch.tones += power;
         else
             stretch.noise_like += power;

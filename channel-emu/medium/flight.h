@@ -39,6 +39,12 @@ typedef struct {
     int64_t made_ns, arrived_ns; // the latter is 0 unless the destination decoded it
 } Cargo;
 
+// What a modem's packet says of itself.
+typedef struct {
+    const char *kind;        // NULL if it is no packet of its mode
+    int source, destination; // the modems' own addresses; the latter is -1 for all
+} PacketLabel;
+
 typedef struct {
     Transmission transmission;
     int64_t slot;
@@ -48,6 +54,7 @@ typedef struct {
     bool on_primary;       // a primary that either end can hear was using the channel
     double capacity_share; // an Ack's: its channel's capacity over the best one's
     bool has_header;
+    bool is_stray; // no modem has the address that it bears
     FrameHeader header;
     Cargo packet;
     PacketLabel label;   // a modem's packet has this instead
@@ -69,7 +76,7 @@ static inline bool flight_is_ack(const Flight *flight) {
 }
 
 static inline bool flight_is_for(const Flight *flight, unsigned actor) {
-    return flight->addressee == NOBODY || flight->addressee == (int)actor;
+    return (flight->addressee == NOBODY && !flight->is_stray) || flight->addressee == (int)actor;
 }
 
 // Takes note of how it fared at one receiver.

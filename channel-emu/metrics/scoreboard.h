@@ -20,6 +20,7 @@ typedef enum {
     PAYLOAD_LATENCY_S,
     MESSAGES,
     MESSAGE_SLOTS,
+    TIMEOUTS,
     FORGERIES_HEARD,
     FORGERIES_ACCEPTED,
     PACKETS_BY_EVENT, // one for each PacketEvent

@@ -36,7 +36,33 @@ static double margin_db(const Scene *scene, int end) {
     return heard_db(scene, OTHER, end) - heard_db(scene, end == SENDER ? RECEIVER : SENDER, end);
 }
 
-// On the other's own channel, if it has one, and else at the band's centre.
+// The most of the interferer's level that it can put within a modem's span.
+static double share_within(const Scenario *scenario, const ActorSpec *other, Span span) {
+    bool is_jammer = other->role == ROLE__JAMMER;
+    if (is_jammer && other->kind->needs_frames)
+        return jammer_reaches(other, span);
+    const Band *band = is_jammer ? &other->jammer.band : &scenario->band;
+    int64_t width = is_jammer ? other->jammer.width : 1;
+    int64_t home = is_jammer                     ? actor_home_channel(other)
+                   : other->name == other->entry ? other->primary.channel
+                                                 : UNSET;
+    double most = 0;
+    for (unsigned k = 0; k < band->channels; k++) {
+        unsigned first = later(0, earlier(k - (width - 1) / 2, band->channels - width));
+        double share = 0;
+        for (unsigned i = first; i < first + width && (home == UNSET || home == k); i++) {
+            Span part = channel_span(band, i);
+            bool is_tone = is_jammer && other->jammer.waveform == WAVEFORM__TONE;
+            share += is_tone ? span.low_hz <= span_centre(part) && span_centre(part) < span.high_hz
+                             : fmax(0, span_overlap(part, span)) / band->channel_hz;
+        }
+        most = fmax(most, share / (double)width);
+    }
+    return most;
+}
+
+// At the centre of a modem's span; else on the other's own channel, if it has one; else at the
+// band's centre.
 static Scene first_scene(const Scenario *scenario, Tracer *tracer, const unsigned actors[PARTIES]) {
     Scene scene = {scenario, tracer, .sea = scenario->sea};
     for (int i = 0; i < PARTIES; i++) {
@@ -45,14 +71,27 @@ static Scene first_scene(const Scenario *scenario, Tracer *tracer, const unsigne
         scene.levels_db[i] = scenario->actors.items[actors[i]].level_db;
     }
     const ActorSpec *other = &scenario->actors.items[actors[OTHER]];
+    const Mode *mode = scenario->actors.items[actors[SENDER]].device->mode;
+    if (mode) {
+        scene.hz = span_centre(mode->span);
+        scene.levels_db[OTHER] += to_db(share_within(scenario, other, mode->span));
+        return scene;
+    }
     bool is_jammer = other->role == ROLE__JAMMER;
     int64_t channel = is_jammer                     ? actor_home_channel(other)
                       : other->name == other->entry ? other->primary.channel
                                                     : UNSET;
     scene.hz = span_centre(channel == UNSET ? band_span(&scenario->band)
                                             : channel_span(&scenario->band, channel));
-    if (is_jammer)
+    if (has_target(other)) {
+        Span own = band_span(&other->jammer.band),
+             common = span_common(own, band_span(&scenario->band));
+        scene.hz = span_centre(common);
+        scene.levels_db[OTHER] +=
+            to_db(fmin(span_width(common), scenario->band.channel_hz) / span_width(own));
+    } else if (is_jammer) {
         scene.levels_db[OTHER] -= to_db((double)other->jammer.width);
+    }
     return scene;
 }
 
@@ -110,11 +149,20 @@ static void print_interferer(const Scene *scene, const Track *tracks) {
     const ActorSpec *actors = scene->scenario->actors.items;
     const ActorSpec *sender = &actors[scene->actors[SENDER]],
                     *other = &actors[scene->actors[OTHER]];
-    bool has_acks = sender->node.peer != EVERY_NODE;
-    printf("  %s %s is %+.1f dB over the frame at %s", role_name(other->role), other->entry,
-           margin_db(scene, RECEIVER), actors[scene->actors[RECEIVER]].name);
+    bool is_modem = sender->role == ROLE__MODEM;
+    bool has_acks = is_modem || sender->node.peer != EVERY_NODE;
+    if (isinf(scene->levels_db[OTHER])) {
+        if (other->role == ROLE__JAMMER)
+            printf("  jammer %s misses their band; `target: %s` would aim it there.\n",
+                   other->entry, sender->entry);
+        return;
+    }
+    printf("  %s %s is %+.1f dB over the %s at %s", role_name(other->role), other->entry,
+           margin_db(scene, RECEIVER), is_modem ? "packet" : "frame",
+           actors[scene->actors[RECEIVER]].name);
     if (has_acks)
-        printf(" and %+.1f dB over the Ack at %s", margin_db(scene, SENDER), sender->name);
+        printf(" and %+.1f dB over the %s at %s", margin_db(scene, SENDER),
+               is_modem ? "reply" : "Ack", sender->name);
     printf(", at %g kHz", scene->hz / 1000);
     if (other->role == ROLE__JAMMER)
         printf("; the detour through it takes %.3f s",
@@ -133,7 +181,11 @@ void margins_print(const Scenario *scenario, const Track *tracks, unsigned sende
     for (size_t r = 0; r < COUNT(roles); r++) {
         for (unsigned i = 0; i < scenario->actors.count; i++) {
             const ActorSpec *other = &scenario->actors.items[i];
-            if (other->role != roles[r] || other->first_of_entry != i || ++shown > MOST_INTERFERERS)
+            bool aims_elsewhere =
+                has_target(other) && scenario->actors.items[sender].role == ROLE__NODE &&
+                span_overlap(band_span(&other->jammer.band), band_span(&scenario->band)) <= 0;
+            if (other->role != roles[r] || other->first_of_entry != i || aims_elsewhere ||
+                ++shown > MOST_INTERFERERS)
                 continue;
             Scene scene = first_scene(scenario, &tracer, (unsigned[]){sender, receiver, i});
             print_interferer(&scene, tracks);

@@ -1,6 +1,6 @@
 // Jams the data and then answers it with an Ack, made up or recorded, so that a bandit is rewarded
-// for staying on the jammed channel.
-#include "jammer/strategy.h"
+// for staying on the jammed channel, and a modem's host believes that its packet arrived.
+#include "jammer/playback.h"
 
 typedef struct {
     Pin pin;
@@ -21,6 +21,7 @@ typedef struct {
     bool jamming; // in this turn
     bool recorded;
     uint8_t ack[FRAME_OVERHEAD_BYTES];
+    RecordedPacket modem_ack;
 } Forger;
 
 static void *create(const Jammer *jammer) {
@@ -37,7 +38,37 @@ static void attack(Jammer *jammer) {
         jammer->frame_bytes && jammer_jam(jammer, jammer->setup->waveform, frame, true);
 }
 
-static void react(Jammer *jammer, const Heard *heard, int64_t now_ns) {
+static bool replays(const Jammer *jammer) {
+    return ((const Options *)jammer->actor->options)->replay;
+}
+
+// It answers when a modem in its place would, so the sender measures the range to it.
+static void answer_packet(Jammer *jammer, const Heard *heard, const ModemPacket *request,
+                          const ModemAck *form) {
+    const RecordedPacket *recorded = &((Forger *)jammer->state)->modem_ack;
+    ModemPacket ack = packet_ack(request);
+    RecordedPacket forged = {SPAN_OF(heard), heard->waveform, form->duration_ns,
+                             packet_packed_size(&ack)};
+    packet_pack(&ack, forged.bytes);
+    jammer_play(jammer, replays(jammer) && recorded->size ? recorded : &forged,
+                later(jammer->emitting_until_ns,
+                      heard->start_ns + heard->duration_ns + form->turnaround_ns));
+}
+
+// Modems keep no slots, so it can only strike once it hears one begin.
+static void react_to_packet(Jammer *jammer, const Heard *heard, int64_t now_ns) {
+    ModemPacket request;
+    if (!packet_peek(heard->data, &request) || !packet_asks_for_ack(request.kind) ||
+        !jammer_minds(jammer, heard) ||
+        !jammer_emit(jammer, SPAN_OF(heard), jammer->setup->waveform,
+                     (Interval){now_ns, heard->start_ns + heard->duration_ns}, false))
+        return;
+    for (size_t i = 0; i < jammer->setup->n_modem_acks; i++)
+        if (jammer->setup->modem_acks[i]->waveform == heard->waveform)
+            answer_packet(jammer, heard, &request, jammer->setup->modem_acks[i]);
+}
+
+static void react_to_frame(Jammer *jammer, const Heard *heard, int64_t now_ns) {
     const Forger *forger = jammer->state;
     FrameHeader header;
     if (!forger->jamming || jammer->observed.read_busy ||
@@ -58,8 +89,17 @@ static void react(Jammer *jammer, const Heard *heard, int64_t now_ns) {
         return;
     FrameHeader answer = frame_ack_header(&header);
     jammer_forge(jammer, ack, &answer, FRAME_OVERHEAD_BYTES);
-    if (((const Options *)jammer->actor->options)->replay && forger->recorded)
+    if (replays(jammer) && forger->recorded)
         memcpy(ack->data.data, forger->ack, sizeof forger->ack);
+}
+
+static void react(Jammer *jammer, const Heard *heard, int64_t now_ns) {
+    (is_psk(heard->waveform) ? react_to_frame : react_to_packet)(jammer, heard, now_ns);
+}
+
+static void overhear_packet(Jammer *jammer, const Heard *heard, const ModemPacket *header) {
+    if (header->kind == PACKET_ACK)
+        record_packet(&((Forger *)jammer->state)->modem_ack, heard);
 }
 
 static void overhear(Jammer *jammer, const Heard *heard, const FrameHeader *header) {
@@ -72,10 +112,11 @@ static void overhear(Jammer *jammer, const Heard *heard, const FrameHeader *head
 
 const Strategy ack_forger_strategy = {
     {"ack-forger", fields, sizeof(Options), pin_channel, publish,
-     .why_it_pauses = "it must fall silent for its Ack to be heard"},
+     .why_it_pauses = "it must fall silent for its Ack to be heard", .needs_frames = true},
     HEARS_ALL_CHANNELS,
     create,
     jammer_pinned_or_following,
     .attack = attack,
     .react = react,
-    .overhear = overhear};
+    .overhear = overhear,
+    .overhear_packet = overhear_packet};

@@ -58,12 +58,16 @@ const Kind *actor_take_kind(Actor *actor, Kinds kinds, const char *name, Error *
     const char *text = actor->setup->options ?: "";
     if (!kind)
         error_set(error, STATUS_BAD_INPUT, "this program has no `%s`", name);
-    if (!kind || !kind->options || (kind == actor->kind && strcmp(text, actor->options_text) == 0))
+    bool is_known =
+        kind == actor->kind && actor->options_text && !strcmp(text, actor->options_text);
+    if (!kind || is_known)
+        return kind;
+    actor->kind = kind;
+    if (!kind->options)
         return kind;
     Reader reader = {&actor->options_memory, error, actor->setup->band->channels};
     arena_reset(reader.memory);
     void *options = arena_allocate(reader.memory, kind->options_size);
-    actor->kind = kind;
     actor->options = options;
     actor->options_text = arena_format(reader.memory, "%s", text);
     return options_parse(&reader, kind->options, text, options) ? kind : NULL;

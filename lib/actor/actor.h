@@ -21,6 +21,7 @@ typedef struct {
 
 struct Actor {
     const Setup *setup;  // replaced when a script changes it, so keep no pointer into it
+    const Kind *kind;    // once it has taken one
     const void *options; // of its kind, if that has any
     Random random;
     Plan plan;     // empty at each wake
@@ -30,7 +31,6 @@ struct Actor {
     const Behaviour *behaviour;
     void *state;
     Arena setup_memory, options_memory;
-    const Kind *kind;
     const char *options_text;
     LIST(Sense *) senses;
     LIST(Transmit *) transmits;

@@ -26,6 +26,7 @@ typedef struct {
     const Device *device;
     const char *why_it_pauses; // a jammer's that cannot be `continuous`
     bool never_acts;
+    bool needs_frames; // a jammer's that does nothing until it has heard one
     // A policy's: how a receiver that hears one channel can find its frames.
     enum { RENDEZVOUS_NONE, RENDEZVOUS_SHARED, RENDEZVOUS_ANNOUNCED } rendezvous;
     bool chooses_level;

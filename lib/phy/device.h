@@ -2,22 +2,11 @@
 // metrics.
 #pragma once
 
-#include "lib/acoustics/sea.h"
-#include "proto/seajam.pb-c.h"
+#include "lib/phy/packet.h"
 
-// What a packet says of itself, for the results.
 typedef struct {
-    const char *kind;        // NULL if it is no packet of its mode
-    int source, destination; // the modems' own addresses; the latter is -1 for all
-} PacketLabel;
-
-// How one kind of modem puts its packets in the water.
-typedef struct {
-    Waveform waveform;
-    Span span;
-    double bit_rate; // its preamble and parity take time too, so a packet's length does not tell
-    PacketLabel (*peek)(const uint8_t *bytes, size_t size);
-} Mode;
+    double transmit_w, listen_w, sleep_w; // the first is at full level; 0 to follow from that
+} Draw;
 
 typedef struct {
     enum {
@@ -42,6 +31,10 @@ typedef struct {
     bool samples;
     // With one, it keeps its own time and frequencies. Without, it keeps to the slots and the band.
     const Mode *mode;
+    // A modem's, unless the scenario says otherwise.
+    double level_db;
+    Draw draw;
+    uint8_t least_address, most_address;
 } Device;
 
 // For an actor whose kind brings none.
@@ -51,6 +44,14 @@ static inline bool is_psk(Waveform waveform) {
     return waveform == WAVEFORM__QPSK || waveform == WAVEFORM__BPSK;
 }
 
+// NULL if it has no mode with that waveform.
+static inline const Mode *device_mode(const Device *device, Waveform waveform) {
+    const Mode *mode = device->mode;
+    while (mode && mode->waveform != waveform)
+        mode = mode->other;
+    return mode;
+}
+
 static inline bool device_decodes(const Device *device, Waveform waveform) {
-    return device->mode ? waveform == device->mode->waveform : is_psk(waveform);
+    return device->mode ? device_mode(device, waveform) != NULL : is_psk(waveform);
 }

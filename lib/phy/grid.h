@@ -12,6 +12,9 @@
 
 #define SHORTEST_TRANSMIT_NS 1000
 
+// A command may last this long, however short the slot.
+#define LONGEST_COMMAND_NS (10 * SECOND_NS)
+
 // Frequencies this close count as the same edge.
 #define EDGE_HZ 1e-6
 

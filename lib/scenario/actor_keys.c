@@ -184,6 +184,7 @@ static const Field jammer_fields[] = {
     {"waveform", read_choice, AT(jammer.waveform), "tone",
      CHOICES([WAVEFORM__QPSK] = "", "", [WAVEFORM__TONE] = "tone", "noise", "chirp"),
      .scriptable = true},
+    {"target", read_text, AT(jammer.target)},
     {"count", read_whole, AT(jammer.count), "1", UNIT_NONE, 0, ACTOR_LIMIT},
     {"width", read_width, AT(jammer.width), "1", .scriptable = true},
     {"continuous", read_flag, AT(jammer.continuous), .scriptable = true},
@@ -204,7 +205,7 @@ static const Field sniffer_fields[] = {
 };
 
 static const Field modem_fields[] = {
-    LEVEL("168 dB"),
+    LEVEL(NULL),
     {"model", read_kind, AT(kind), "nm3"},
     {"address", read_whole, AT(modem.address), NULL, UNIT_NONE, 0, 255},
     {"port", read_modem_port, AT(modem.port)},

@@ -90,6 +90,7 @@ static bool read_entry(Reader *reader, Role role, FieldTables keys, Tree *entry)
     bool has_level = tree_get(entry, "level");
     if (!check_name(reader, entry) || !check_spelling(reader, entry) ||
         !fields_check(reader, keys, entry) ||
+        (role == ROLE__MODEM && !take_model_defaults(reader, &spec)) ||
         !fields_take(reader, actor_fields(role), entry, &spec) ||
         !kinds_read_options(reader, entry, &spec) || !kind_check(reader, &spec, entry))
         return false;

@@ -20,8 +20,8 @@ typedef struct {
 
 // That of the modem model whose packets have the waveform, or NULL.
 static inline const Mode *catalogue_mode(const Catalogue *catalogue, Waveform waveform) {
-    for (Kinds kind = catalogue->kinds[ROLE__MODEM]; *kind; kind++)
-        if ((*kind)->device->mode->waveform == waveform)
-            return (*kind)->device->mode;
-    return NULL;
+    const Mode *mode = NULL;
+    for (Kinds kind = catalogue->kinds[ROLE__MODEM]; *kind && !mode; kind++)
+        mode = device_mode((*kind)->device, waveform);
+    return mode;
 }

@@ -63,21 +63,33 @@ static void *copy(Reader *reader, const void *bytes, size_t size) {
 bool kinds_change_option(Reader *reader, const char *key, Tree *value, ActorSpec *actor) {
     Kinds kinds = scenario_of(reader)->catalogue->kinds[actor->role];
     size_t count = count_kinds(kinds);
+    Reader own = *reader;
+    if (actor->role == ROLE__JAMMER)
+        own.channels = actor->jammer.band.channels;
     actor->options = copy(reader, actor->options, count * sizeof *actor->options);
     for (size_t i = 0; i < count; i++) {
         const Field *field = kinds[i]->options ? fields_get(kinds[i]->options, key) : NULL;
         if (!field)
             continue;
         actor->options[i] = copy(reader, actor->options[i], kinds[i]->options_size);
-        if (!field_change(reader, field, value, actor->options[i]))
+        if (!field_change(&own, field, value, actor->options[i]))
             return false;
     }
     return true;
 }
 
+static bool check_jammer(Reader *reader, const ActorSpec *actor, const Tree *place) {
+    const JammerSpec *jammer = &actor->jammer;
+    const char *name = actor->kind->name;
+    if (jammer->continuous && actor->kind->why_it_pauses)
+        return BLAME(place, reader->error, "`%s` cannot be `continuous`: %s", name,
+                     actor->kind->why_it_pauses);
+    return !jammer->target || jammer->width == 1 ||
+           BLAME(place, reader->error,
+                 "its `width` must be 1, since it covers all the band of its target `%s`",
+                 jammer->target);
+}
+
 bool kind_check(Reader *reader, const ActorSpec *actor, const Tree *place) {
-    bool cannot =
-        actor->role == ROLE__JAMMER && actor->jammer.continuous && actor->kind->why_it_pauses;
-    return !cannot || BLAME(place, reader->error, "`%s` cannot be `continuous`: %s",
-                            actor->kind->name, actor->kind->why_it_pauses);
+    return actor->role != ROLE__JAMMER || check_jammer(reader, actor, place);
 }

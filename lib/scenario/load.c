@@ -18,7 +18,8 @@ static bool read_scenario(Reader *reader, Names settings) {
             return false;
     return read_world(reader) && read_actors(reader) && read_programs(reader) &&
            connect_actors(reader) && connect_network(reader) && read_links(reader) &&
-           read_script(reader) && fit_to_places(reader) && read_expectations(reader);
+           read_script(reader) && check_aim(reader) && fit_to_places(reader) &&
+           read_expectations(reader);
 }
 
 bool scenario_reseed(Scenario *scenario, Seed seed, Error *error) {

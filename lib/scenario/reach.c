@@ -216,7 +216,7 @@ int64_t reach_bound_ns(Reach *reach, unsigned a, unsigned b) {
     return path_of(&(Pair){reach, a, b}, &reach->sea, apart, (Position){0}).delay_ns;
 }
 
-// A modem's sound may lie outside the band, so it counts however faint it is there.
+// Sound that may lie outside the band counts however faint it is there.
 static int64_t delay_that_matters_ns(const Scenario *scenario, Reach *reach, unsigned from,
                                      unsigned to) {
     const Device *source = scenario->actors.items[from].device,
@@ -224,7 +224,8 @@ static int64_t delay_that_matters_ns(const Scenario *scenario, Reach *reach, uns
     if (source->sends == SENDS_NOTHING ||
         (listener->senses == SENSES_NOTHING && !listener->samples))
         return 0;
-    return reach_delays(reach, from, to, source->mode ? 0 : NEGLIGIBLE_SNR).echo_ns;
+    bool strays = source->mode || has_target(&scenario->actors.items[from]);
+    return reach_delays(reach, from, to, strays ? 0 : NEGLIGIBLE_SNR).echo_ns;
 }
 
 int64_t reach_longest_delay_ns(const Scenario *scenario) {

@@ -46,6 +46,14 @@ static inline bool has_drawn_place(const ActorSpec *actor) {
 }
 FieldReader read_route; // Positions
 
+// modems.c
+// Reads a modem's `model`, on which its other keys' defaults depend.
+bool take_model_defaults(Reader *reader, ActorSpec *actor);
+bool connect_modem(Reader *reader, ActorSpec *actor);
+// Gives a jammer its band: the scenario's, or its `target`'s.
+bool aim_at_modem(Reader *reader, ActorSpec *actor);
+bool check_aim(Reader *reader);
+
 // kinds.c
 bool read_kind_among(Reader *reader, Kinds kinds, Tree *value, const Kind **kind);
 FieldReader read_kind; // an ActorSpec's `kind`, and what follows from it

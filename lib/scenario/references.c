@@ -110,35 +110,6 @@ static bool connect_sniffer(Reader *reader, ActorSpec *actor) {
     return load_model(reader, &actor->sniffer, tree_get(actor->source, "model"));
 }
 
-static const ActorSpec *modem_with_address(const Scenario *scenario, int64_t address) {
-    EACH (actor, scenario->actors)
-        if (actor->role == ROLE__MODEM && actor->modem.address == address)
-            return actor;
-    return NULL;
-}
-
-static bool connect_modem(Reader *reader, ActorSpec *actor) {
-    Scenario *scenario = scenario_of(reader);
-    ModemSpec *modem = &actor->modem;
-    if (modem->address == UNSET) {
-        int64_t address = 1;
-        while (address < 255 && modem_with_address(scenario, address))
-            address++;
-        modem->address = address;
-        tree_put_text(actor->source, reader->memory, "address",
-                      arena_format(&scenario->memory, "%d", (int)address));
-    }
-    if (!modem->port) {
-        modem->port = arena_format(&scenario->memory, "pty:%s.tty", actor->name);
-        tree_put_text(actor->source, reader->memory, "port", modem->port);
-    }
-    for (const ActorSpec *other = scenario->actors.items; other < actor; other++)
-        if (other->role == ROLE__MODEM && strcmp(other->modem.port, modem->port) == 0)
-            return BLAME(tree_get(actor->source, "port"), reader->error, "`%s` has this port too",
-                         other->name);
-    return true;
-}
-
 bool connect_actors(Reader *reader) {
     Scenario *scenario = scenario_of(reader);
     bool any_external = false;
@@ -146,7 +117,8 @@ bool connect_actors(Reader *reader) {
         any_external |= actor->external && !program_playing(scenario->programs, actor->name);
         if ((actor->role == ROLE__NODE && !connect_node(reader, actor)) ||
             (actor->role == ROLE__SNIFFER && !connect_sniffer(reader, actor)) ||
-            (actor->role == ROLE__MODEM && !connect_modem(reader, actor)))
+            (actor->role == ROLE__MODEM && !connect_modem(reader, actor)) ||
+            (actor->role == ROLE__JAMMER && !aim_at_modem(reader, actor)))
             return false;
     }
     // A person takes longer to start a program than a launcher does.

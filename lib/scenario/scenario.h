@@ -57,10 +57,6 @@ typedef struct {
 } Traffic;
 
 typedef struct {
-    double transmit_w, listen_w, sleep_w; // the first is at full level; 0 to follow from that
-} Draw;
-
-typedef struct {
     const char *send_to, *via;
     // Each is an actor's index, NO_PEER or EVERY_NODE: where its packets end, and its frames go.
     int destination, peer;
@@ -87,6 +83,8 @@ typedef struct {
     int64_t count, rank, width;
     double duty_cycle, energy_j;
     bool continuous;
+    const char *target; // a modem's name, or NULL
+    Band band;          // that modem's, as one channel, or else the scenario's
 } JammerSpec;
 
 typedef struct {
@@ -134,6 +132,10 @@ typedef struct {
 // The least signal over the noise on which a modem locks: 0 dB of Eb/N0, with its code's gain.
 static inline double locking_snr(const NodeSpec *sender, const Band *band) {
     return sender->bit_rate / band->channel_hz / from_db(sender->coding_gain_db);
+}
+
+static inline bool has_target(const ActorSpec *actor) {
+    return actor->role == ROLE__JAMMER && actor->jammer.target;
 }
 
 // The one channel that its options keep it to, or UNSET.
@@ -245,6 +247,9 @@ const char *role_section(Role role);
 
 // Whether it has modems or UDP ports, and so must run by the wall clock.
 bool scenario_needs_real_time(const Scenario *scenario);
+
+// Whether the jammer's band lets it act on a modem that has this span.
+bool jammer_reaches(const ActorSpec *jammer, Span span);
 
 // The faintest sound, over the noise, that changes what the actor senses.
 double faintest_sensed_snr(const Scenario *scenario, const ActorSpec *sensor);

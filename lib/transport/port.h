@@ -17,6 +17,7 @@ struct Port {
     void (*close)(Port *port);
     int line;    // takes the modem's output; -1 while there is no host
     int awaited; // becomes readable when there is input, or is -1; `read` must be polled too
+    void (*drop_host)(Port *port); // NULL if the line has no way to
 };
 
 // Makes `path` a symbolic link to a new pseudo-terminal, until the port is closed.
@@ -25,8 +26,7 @@ Port *pty_open(const char *path, Error *error);
 // Listens on HOST:PORT, for one host at a time.
 Port *tcp_open(const char *address, Error *error);
 
-// At 9600 baud, 8N1.
-Port *serial_open(const char *path, Error *error);
+Port *serial_open(const char *path, unsigned baud, Error *error);
 
-// Puts a terminal in the modem's mode: raw, at 9600 baud, 8N1, with no flow control.
-bool serial_configure(int terminal);
+// Puts a terminal in a modem's mode: raw, 8N1, with no flow control.
+bool serial_configure(int terminal, unsigned baud);

@@ -10,14 +10,15 @@
 typedef struct {
     Port port;
     char *path;
+    unsigned baud;
 } Serial;
 
-bool serial_configure(int terminal) {
+bool serial_configure(int terminal, unsigned baud) {
     struct termios mode;
     if (tcgetattr(terminal, &mode) != 0)
         return false;
     cfmakeraw(&mode);
-    cfsetspeed(&mode, B9600);
+    cfsetspeed(&mode, baud);
     mode.c_iflag &= ~IXOFF;
     mode.c_cflag = (mode.c_cflag & ~(CSTOPB | CRTSCTS)) | CLOCAL | CREAD;
     return tcsetattr(terminal, TCSANOW, &mode) == 0;
@@ -32,7 +33,7 @@ static void unplug(Port *port) {
 static bool plug_in(Serial *serial, Error *error) {
     Port *port = &serial->port;
     port->line = port->awaited = open(serial->path, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
-    if (port->line >= 0 && serial_configure(port->line))
+    if (port->line >= 0 && serial_configure(port->line, serial->baud))
         return true;
     error_set(error, STATUS_BAD_INPUT,
               "cannot open the serial device %s: %s; a port is a device, pty:PATH or "
@@ -60,9 +61,9 @@ static void close_serial(Port *port) {
     free(port);
 }
 
-Port *serial_open(const char *path, Error *error) {
+Port *serial_open(const char *path, unsigned baud, Error *error) {
     Serial *serial = NEW(Serial);
-    *serial = (Serial){{read_serial, close_serial}, text_format("%s", path)};
+    *serial = (Serial){{read_serial, close_serial}, text_format("%s", path), baud};
     if (plug_in(serial, error))
         return &serial->port;
     close_serial(&serial->port);

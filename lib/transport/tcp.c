@@ -43,9 +43,15 @@ static ssize_t read_tcp(Port *port, void *bytes, size_t most) {
     return size > 0 ? size : 0;
 }
 
-static void close_tcp(Port *port) {
+static void drop_host(Port *port) {
     if (port->line >= 0)
         close(port->line);
+    port->line = -1;
+    port->awaited = ((Tcp *)port)->listener;
+}
+
+static void close_tcp(Port *port) {
+    drop_host(port);
     close(((Tcp *)port)->listener);
     free(port);
 }
@@ -56,7 +62,7 @@ Port *tcp_open(const char *address, Error *error) {
         return NULL;
     int listener = socket(local.address.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     Tcp *tcp = NEW(Tcp);
-    *tcp = (Tcp){{read_tcp, close_tcp, -1, listener}, listener};
+    *tcp = (Tcp){{read_tcp, close_tcp, -1, listener, drop_host}, listener};
     switch_on(listener, SOL_SOCKET, SO_REUSEADDR);
     if (listener >= 0 && bind(listener, (struct sockaddr *)&local.address, local.size) == 0 &&
         listen(listener, SOMAXCONN) == 0)

@@ -1,224 +1,254 @@
-#include "modem/nm3/nm3.h"
-
-#include "modem/nm3/packet.h"
+// The Newcastle NM3's dialect.
+#include "modem/nm3/command.h"
+#include "modem/nm3/impulse.h"
+#include "modem/nm3/mode.h"
 #include "modem/nm3/survey.h"
+#include "modem/packet_modem.h"
 
 #include <stdio.h>
 
 enum {
-    QUEUE_LIMIT = 64,
     SUPPLY_COUNTS = 21845, // 5 V
     RANGE_COUNTS_A_SECOND = 16000,
+    MICROSECOND_NS = 1000,
 };
-static const int64_t turnaround_ns = 40 * MILLISECOND_NS, timeout_ns = 4 * SECOND_NS;
-// From a Wake to the sound, so that even an external modem's plan arrives in time.
-static const int64_t lead_ns = 10 * MILLISECOND_NS;
+static const int64_t timeout_ns = 4 * SECOND_NS;
+// The modem allows 2 ms for either, which a host on a busy computer cannot keep.
+static const int64_t longest_pause_ns = 100 * MILLISECOND_NS,
+                     wait_for_time_ns = 20 * MILLISECOND_NS;
 
-// A command that needs the water. They are carried out one at a time.
 typedef struct {
-    Nm3Packet packet; // for a survey, only `kind` is set: to its letter
-    bool abandoned;   // the host that asked has gone
-} Job;
+    enum { FIRMWARE_1_0, FIRMWARE_1_1 } firmware;
+} Options;
 
-struct Nm3 {
-    Actor *actor;
-    uint8_t address, serial;
-    Nm3Parser parser;
-    HostLines output;
-    HostLines news; // from the water, held back so as not to come between a command and its reply
-
-    LIST(Job) queue;
-    Job job;
-    bool working;
-    int64_t job_ends_ns, job_sent_ns; // the second is when its packet ended
-    int64_t sending_until_ns;
+static const Field fields[] = {
+    {"firmware", read_choice, MEMBER(Options, firmware), "1.1", CHOICES("1.0", "1.1")},
+    {0},
 };
 
-static void *create(Actor *actor, Error *error) {
-    (void)error;
-    Nm3 *modem = NEW(Nm3);
-    *modem = (Nm3){actor, actor->setup->modem->address};
-    actor_listen(actor, nm3_mode.span, WAKE_ON__FRAME_END);
-    return modem;
+typedef struct {
+    PacketModem modem;
+    Nm3Parser parser;
+    bool missed_time; // a payload has just gone out because no time followed it
+    LIST(char) surveys;
+    bool wants_survey; // the one under way
+    bool timer_runs;
+    int64_t timer_ns; // its count or, while it runs, the time at which that was 0
+} Nm3;
+
+static bool is_new(const Nm3 *nm3) {
+    return ((const Options *)nm3->modem.actor->options)->firmware == FIRMWARE_1_1;
 }
 
-static void destroy(void *state) {
-    Nm3 *modem = state;
-    free(modem->output.items);
-    free(modem->news.items);
-    free(modem->queue.items);
-    free(modem);
+static long timer_us(const Nm3 *nm3, int64_t time_ns) {
+    return later(0, nm3->timer_runs ? time_ns - nm3->timer_ns : nm3->timer_ns) / MICROSECOND_NS;
 }
 
-Nm3 *nm3_of(Actor *actor) {
-    return actor->state;
+// ---- Commands ----
+
+static void set_timer(Nm3 *nm3, char action) {
+    int64_t now_ns = nm3->modem.now_ns;
+    int64_t count_ns = action == 'C' ? 0 : timer_us(nm3, now_ns) * MICROSECOND_NS;
+    if (action != 'G' && !(action == 'E' && nm3->timer_runs)) {
+        nm3->timer_runs = action == 'C' ? nm3->timer_runs : action == 'E';
+        nm3->timer_ns = nm3->timer_runs ? now_ns - count_ns : count_ns;
+    }
+    lines_format(&nm3->modem.replies, "#XT%c%014ld", nm3->timer_runs ? 'E' : 'D',
+                 timer_us(nm3, now_ns));
 }
 
-static bool is_survey(const Job *job) {
-    return job->packet.kind == 'N' || job->packet.kind == 'S';
+static bool send(Nm3 *nm3, const Nm3Command *command) {
+    bool is_timed = command->time_us != NM3_NONE, sounds_channel = *command->name == 'C';
+    // Each other kind of packet is the letter of the command that sends it.
+    Sending sending = {
+        {sounds_channel ? PACKET_PING : *command->name, .destination = later(0, command->address)},
+        .at_ns = is_timed ? later(1, nm3->timer_ns + command->time_us * MICROSECOND_NS) : 0,
+        .label = command->name[1]};
+    sending.patience_ns = packet_asks_for_ack(sending.packet.kind) ? timeout_ns : 0;
+    packet_append(&sending.packet, command->payload, command->size);
+    return command->address != nm3->modem.address && (!is_timed || nm3->timer_runs) &&
+           packet_modem_send(&nm3->modem, &sending);
 }
 
-static bool wants_ack(const Job *job) {
-    return !job->abandoned &&
-           (job->packet.kind == NM3_PING || job->packet.kind == NM3_UNICAST_WITH_ACK);
+static bool order_survey(Nm3 *nm3, char letter) {
+    if (nm3->surveys.count == SENDING_LIMIT)
+        return false;
+    *APPEND(nm3->surveys) = letter;
+    packet_modem_stir(&nm3->modem);
+    return true;
 }
 
-static bool awaits_ack(const Nm3 *modem) {
-    return modem->working && wants_ack(&modem->job);
-}
-
-// ---- The serial line ----
-
-static void refuse(Nm3 *modem) {
-    lines_add(&modem->output, NULL, 0, "E");
-}
-
-static void enqueue(Nm3 *modem, const Nm3Command *command) {
-    Job *job = APPEND(modem->queue);
-    *job = (Job){{command->letter, modem->address, later(0, command->address), modem->serial++,
-                  command->size}};
-    memcpy(job->packet.payload, command->payload, command->size);
-    // A precision of 0 prints a 0 as nothing, which leaves out the numbers that a command lacks.
-    lines_add(&modem->output, NULL, 0, "$%c%.*d%.*d", command->letter,
-              command->address == NM3_NO_ADDRESS ? 0 : 3, job->packet.destination,
-              command->size ? 2 : 0, job->packet.size);
-}
-
-static void obey(Nm3 *modem, const Nm3Command *command) {
-    if (command->letter == '?') {
-        lines_add(&modem->output, NULL, 0, "#A%03dV%05d", modem->address, SUPPLY_COUNTS);
-    } else if (command->letter == 'A') {
+static bool obey(Nm3 *nm3, const Nm3Command *command) {
+    PacketModem *modem = &nm3->modem;
+    int letter = command->name ? *command->name : 0;
+    if (!letter || (!is_new(nm3) && command->name[1]))
+        return false;
+    if (letter == '?') {
+        lines_format(&modem->replies, "#A%03dV%05d%s", modem->address, SUPPLY_COUNTS,
+                     is_new(nm3) ? "R001.001.000B2021-05-26T09:23:46" : "");
+    } else if (letter == 'A') {
         modem->address = command->address;
-        lines_add(&modem->output, NULL, 0, "#A%03d", modem->address);
-    } else if (!command->letter || command->address == modem->address ||
-               modem->queue.count == QUEUE_LIMIT) {
-        refuse(modem);
+        packet_modem_stir(modem);
+        lines_format(&modem->replies, "#A%03d", modem->address);
+    } else if (letter == 'X') {
+        set_timer(nm3, command->name[2]);
     } else {
-        enqueue(modem, command);
+        if (!(letter == 'N' || letter == 'S' ? order_survey(nm3, (char)letter)
+                                             : send(nm3, command)))
+            return false;
+        // A precision of 0 prints a 0 as nothing, which leaves out the numbers that it lacks.
+        lines_format(&modem->replies, "$%s%.*d%.*d", command->name,
+                     command->address == NM3_NONE ? 0 : 3, (int)later(0, command->address),
+                     command->size ? 2 : 0, (int)command->size);
+    }
+    return true;
+}
+
+static void take_command(Nm3 *nm3, const Nm3Command *command) {
+    if (!obey(nm3, command) && packet_modem_may_complain(&nm3->modem))
+        lines_format(&nm3->modem.replies, "E");
+}
+
+static void end_command(Nm3 *nm3) {
+    Nm3Command command = nm3_end(&nm3->parser);
+    take_command(nm3, &command);
+    nm3->modem.is_mid_command = false;
+}
+
+static void input(void *state, uint8_t byte) {
+    Nm3 *nm3 = state;
+    Nm3Command command = {0};
+    if ((nm3->missed_time && byte == 'T') || nm3_parse(&nm3->parser, byte, &command))
+        take_command(nm3, &command);
+    nm3->missed_time = false;
+    nm3->modem.is_mid_command = nm3->parser.count > 0;
+}
+
+// With its timer stopped it can take no time, so it need not wait for one.
+static void pause(void *state, int64_t silent_ns) {
+    Nm3 *nm3 = state;
+    if (nm3_may_end(&nm3->parser) && (!nm3->timer_runs || silent_ns >= wait_for_time_ns)) {
+        end_command(nm3);
+        nm3->missed_time = true;
+    } else if (silent_ns >= longest_pause_ns) {
+        if (nm3->parser.count)
+            end_command(nm3);
+        nm3->missed_time = false;
     }
 }
 
-void nm3_input(Nm3 *modem, const uint8_t *bytes, size_t size) {
-    Nm3Command command;
-    for (size_t i = 0; i < size; i++)
-        if (nm3_parse(&modem->parser, bytes[i], &command))
-            obey(modem, &command);
-}
-
-HostLines *nm3_output(Nm3 *modem) {
-    if (!nm3_is_mid_command(modem))
-        lines_take(&modem->output, &modem->news);
-    return &modem->output;
-}
-
-bool nm3_is_mid_command(const Nm3 *modem) {
-    return modem->parser.count > 0;
-}
-
-void nm3_give_up_command(Nm3 *modem) {
-    modem->parser.count = 0;
-    refuse(modem);
-}
-
-void nm3_hang_up(Nm3 *modem) {
-    modem->parser.count = modem->output.count = modem->news.count = 0;
-    modem->working &= !awaits_ack(modem);
-    modem->job.abandoned = true;
-    KEEP_IF(job, modem->queue, !is_survey(job));
-    EACH (job, modem->queue)
-        job->abandoned = true;
-}
-
-bool nm3_wants_waking(const Nm3 *modem) {
-    return modem->queue.count && !modem->working;
+static void hang_up(void *state) {
+    Nm3 *nm3 = state;
+    if (nm3->parser.count)
+        end_command(nm3);
+    nm3->surveys.count = 0;
+    nm3->wants_survey = false;
+    nm3->modem.awaited.patience_ns = 0;
+    EACH (sending, nm3->modem.queue)
+        sending->patience_ns = 0;
 }
 
 // ---- The water ----
 
-static void transmit(Nm3 *modem, const Nm3Packet *packet, int64_t start_ns) {
-    Transmit *sound = actor_transmit(modem->actor, nm3_mode.span, nm3_mode.waveform, start_ns,
-                                     nm3_airtime_ns(packet));
-    nm3_pack(packet, actor_attach_data(modem->actor, sound, nm3_packed_size(packet)));
-    modem->sending_until_ns = start_ns + sound->duration_ns;
+static long within(double value, double least, double most) {
+    return lround(fmin(fmax(value, least), most));
 }
 
-// Exactly one turnaround after the request or not at all, or the range would be wrong.
-static void answer(Nm3 *modem, const Heard *heard, Nm3Packet request) {
-    Nm3Packet reply = {NM3_ACK, modem->address, request.source, request.serial};
-    if (request.kind == NM3_VOLTAGE)
-        request.size =
-            snprintf((char *)request.payload, sizeof request.payload, "V%05d", SUPPLY_COUNTS);
-    if (request.kind == NM3_VOLTAGE || request.kind == NM3_ECHO) {
-        reply = (Nm3Packet){NM3_BROADCAST, modem->address, .size = request.size};
-        memcpy(reply.payload, request.payload, request.size);
-    }
-    int64_t start_ns = heard->start_ns + heard->duration_ns + turnaround_ns;
-    if (start_ns >= modem->sending_until_ns)
-        transmit(modem, &reply, start_ns);
+static void report_payload(Nm3 *nm3, const Heard *heard, const ModemPacket *packet) {
+    HostLine line = {0};
+    if (packet->kind == PACKET_BROADCAST)
+        line_format(&line, "#B%03d%02zu", packet->source, packet->size);
+    else
+        line_format(&line, "#U%02zu", packet->size);
+    line_append(&line, packet->payload, packet->size);
+    if (is_new(nm3))
+        line_format(&line, "Q%02ldD%+04ld", within(heard_eb_n0_db(heard, nm3_mode.bit_rate), 0, 99),
+                    within(100 * heard->measured->closing_mps, -999, 999));
+    if (nm3->timer_runs)
+        line_format(&line, "T%014ld", timer_us(nm3, heard->start_ns));
+    lines_add(&nm3->modem.news, &line);
 }
 
-static void take_ack(Nm3 *modem, const Heard *heard, const Nm3Packet *ack) {
-    const Nm3Packet *sent = &modem->job.packet;
-    int64_t round_trip_ns = heard->start_ns - modem->job_sent_ns - turnaround_ns;
-    if (!awaits_ack(modem) || ack->source != sent->destination ||
-        ack->destination != sent->source || ack->serial != sent->serial || round_trip_ns < 0 ||
-        heard->start_ns > modem->job_ends_ns)
+static void report_range(Nm3 *nm3, const Incoming *ack) {
+    int response = ack->answered->label;
+    HostLine line = {0};
+    line_format(&line, "#%s%03dT%05ld",
+                !response         ? "R"
+                : response == 'M' ? "CM"
+                                  : "CC",
+                ack->packet->source,
+                lround(to_seconds(ack->round_trip_ns) * RANGE_COUNTS_A_SECOND));
+    if (response)
+        nm3_add_impulse_response(&line, ack->heard->measured, response == 'C');
+    lines_add(&nm3->modem.news, &line);
+}
+
+static ModemPacket answer_to(const ModemPacket *request) {
+    ModemPacket answer = {PACKET_BROADCAST};
+    if (request->kind == PACKET_ECHO)
+        packet_append(&answer, request->payload, request->size);
+    else if (request->kind == PACKET_VOLTAGE)
+        answer.size = sprintf((char *)answer.payload, "V%05d", SUPPLY_COUNTS);
+    else
+        answer = packet_ack(request);
+    return answer;
+}
+
+static void receive(void *state, const Incoming *incoming) {
+    Nm3 *nm3 = state;
+    const ModemPacket *packet = incoming->packet;
+    if (incoming->answered)
+        report_range(nm3, incoming);
+    if (!incoming->is_whole || packet->kind == PACKET_ACK ||
+        (packet->kind != PACKET_BROADCAST && packet->destination != nm3->modem.address))
         return;
-    lines_add(&modem->news, NULL, 0, "#R%03dT%05ld", ack->source,
-              lround(to_seconds(round_trip_ns) * RANGE_COUNTS_A_SECOND));
-    modem->working = false;
+    if (packet->size && packet->kind != PACKET_ECHO)
+        report_payload(nm3, incoming->heard, packet);
+    if (packet->kind != PACKET_BROADCAST && packet->kind != PACKET_UNICAST)
+        packet_modem_answer(&nm3->modem, incoming->heard, &(Sending){answer_to(packet)});
 }
 
-static void receive(Nm3 *modem, const Heard *heard) {
-    Nm3Packet packet;
-    if (!nm3_unpack(heard, &packet))
-        return;
-    if (packet.kind == NM3_ACK) {
-        take_ack(modem, heard, &packet);
-    } else if (packet.kind == NM3_BROADCAST) {
-        lines_add(&modem->news, packet.payload, packet.size, "#B%03d%02d", packet.source,
-                  packet.size);
-    } else if (packet.destination == modem->address) {
-        if (packet.kind == NM3_UNICAST || packet.kind == NM3_UNICAST_WITH_ACK)
-            lines_add(&modem->news, packet.payload, packet.size, "#U%02d", packet.size);
-        if (packet.kind != NM3_UNICAST)
-            answer(modem, heard, packet);
-    }
+static void time_out(void *state, const Sending *sent) {
+    (void)sent;
+    lines_format(&((Nm3 *)state)->modem.news, "#TO");
 }
 
-static void start_job(Nm3 *modem, int64_t now_ns) {
-    const Job *job = &modem->job;
-    modem->job = modem->queue.items[0];
-    DROP_FIRST(modem->queue, 1);
-    modem->working = true;
-    int64_t start_ns = later(now_ns + lead_ns, modem->sending_until_ns);
-    if (is_survey(job)) {
-        modem->job_ends_ns = survey_begin(modem->actor, (char)job->packet.kind, start_ns);
-        return;
-    }
-    transmit(modem, &job->packet, start_ns);
-    modem->job_sent_ns = modem->sending_until_ns;
-    modem->job_ends_ns = wants_ack(job) ? start_ns + timeout_ns : modem->job_sent_ns;
-}
-
-static bool wake(void *state, const Wake *wake, Error *error) {
-    (void)error;
-    Nm3 *modem = state;
-    for (size_t i = 0; i < wake->n_heard; i++)
-        receive(modem, wake->heard[i]);
-    if (!modem->job.abandoned)
+// A survey waits for the packets before it, and holds back those after it.
+static int64_t keep_time(void *state, const Wake *wake) {
+    Nm3 *nm3 = state;
+    PacketModem *modem = &nm3->modem;
+    if (nm3->wants_survey)
         survey_report(wake, &modem->news);
-    if (awaits_ack(modem) && wake->now_ns >= modem->job_ends_ns)
-        lines_add(&modem->news, NULL, 0, "#TO");
-    modem->working &= wake->now_ns < modem->job_ends_ns;
-
-    int64_t opens_ns = slot_start_ns(modem->actor->setup->timing, 0);
-    if (nm3_wants_waking(modem) && wake->now_ns >= opens_ns)
-        start_job(modem, wake->now_ns);
-    // An idle modem still wakes now and then, because a knock that is lost is not repeated.
-    modem->actor->plan.wake_ns =
-        modem->working ? modem->job_ends_ns : later(wake->now_ns + SECOND_NS, opens_ns);
-    return true;
+    bool is_free = wake->now_ns >= modem->held_until_ns;
+    EACH (sending, modem->queue)
+        is_free &= sending->at_ns > 0;
+    if (nm3->surveys.count && is_free) {
+        modem->held_until_ns =
+            survey_begin(modem->actor, *nm3->surveys.items, later(wake->now_ns, modem->free_ns));
+        DROP_FIRST(nm3->surveys, 1);
+        nm3->wants_survey = true;
+    }
+    return modem->held_until_ns > wake->now_ns ? modem->held_until_ns : NEVER_NS;
 }
 
-const Behaviour nm3_behaviour = {ROLE__MODEM, create, wake, destroy};
+static void release(void *state) {
+    free(((Nm3 *)state)->surveys.items);
+}
+
+static void *create(Actor *actor, Error *error) {
+    (void)error;
+    static const Dialect dialect = {9600,
+                                    sizeof(Nm3),
+                                    input,
+                                    hang_up,
+                                    receive,
+                                    time_out,
+                                    pause,
+                                    .keep_time = keep_time,
+                                    .release = release};
+    return packet_modem_create(actor, &dialect);
+}
+
+const ModemModel nm3_model = {
+    {"nm3", fields, sizeof(Options), .device = &nm3_device},
+    &(const Behaviour){ROLE__MODEM, create, packet_modem_wake, packet_modem_destroy}};

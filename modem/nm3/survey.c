@@ -1,6 +1,6 @@
 #include "modem/nm3/survey.h"
 
-#include "modem/nm3/packet.h"
+#include "modem/nm3/mode.h"
 
 #include <endian.h>
 
@@ -30,13 +30,16 @@ static int counts(const Reading *reading, double factor, int most) {
 void survey_report(const Wake *wake, HostLines *lines) {
     if (wake->n_readings == 1) {
         const Reading *noise = wake->readings[0];
-        lines_add(lines, NULL, 0, "#NR%06dP%06dM%06d", counts(noise, 1, NOISE_MOST_COUNTS),
-                  counts(noise, peak_to_peak, NOISE_MOST_COUNTS),
-                  counts(noise, mean_magnitude, NOISE_MOST_COUNTS));
+        lines_format(lines, "#NR%06dP%06dM%06d", counts(noise, 1, NOISE_MOST_COUNTS),
+                     counts(noise, peak_to_peak, NOISE_MOST_COUNTS),
+                     counts(noise, mean_magnitude, NOISE_MOST_COUNTS));
     } else if (wake->n_readings == BINS) {
         uint16_t bins[BINS];
         for (int bin = 0; bin < BINS; bin++)
             bins[bin] = htole16(counts(wake->readings[bin], 1, UINT16_MAX));
-        lines_add(lines, bins, sizeof bins, "#S%05d", BINS);
+        HostLine line = {0};
+        line_format(&line, "#S%05d", BINS);
+        line_append(&line, bins, sizeof bins);
+        lines_add(lines, &line);
     }
 }

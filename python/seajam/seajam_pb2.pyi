@@ -6,10 +6,13 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 
 BPSK: Waveform
 CHIRP: Waveform
+CODED_PSK: Waveform
 DESCRIPTOR: _descriptor.FileDescriptor
 EMPTY: Verdict
+FRAME_EDGES: WakeOn
 FRAME_END: WakeOn
 FRAME_START: WakeOn
+HOPPED_FSK: Waveform
 JAMMED: Verdict
 JAMMED_BPSK: Verdict
 JAMMED_QPSK: Verdict
@@ -30,6 +33,7 @@ QUEUE_FULL: PacketEvent
 RUNNER: Role
 SNIFFER: Role
 SPREAD: Waveform
+SWEEP_SPREAD: Waveform
 TONE: Waveform
 
 class Aim(_message.Message):
@@ -87,12 +91,13 @@ class Empty(_message.Message):
     def __init__(self) -> None: ...
 
 class Heard(_message.Message):
-    __slots__ = ["begun", "data", "duration_ns", "high_hz", "low_hz", "sinr_db", "start_ns", "waveform"]
+    __slots__ = ["begun", "data", "duration_ns", "high_hz", "low_hz", "measured", "sinr_db", "start_ns", "waveform"]
     BEGUN_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
     DURATION_NS_FIELD_NUMBER: _ClassVar[int]
     HIGH_HZ_FIELD_NUMBER: _ClassVar[int]
     LOW_HZ_FIELD_NUMBER: _ClassVar[int]
+    MEASURED_FIELD_NUMBER: _ClassVar[int]
     SINR_DB_FIELD_NUMBER: _ClassVar[int]
     START_NS_FIELD_NUMBER: _ClassVar[int]
     WAVEFORM_FIELD_NUMBER: _ClassVar[int]
@@ -101,10 +106,11 @@ class Heard(_message.Message):
     duration_ns: int
     high_hz: float
     low_hz: float
+    measured: Measurement
     sinr_db: float
     start_ns: int
     waveform: Waveform
-    def __init__(self, start_ns: _Optional[int] = ..., duration_ns: _Optional[int] = ..., low_hz: _Optional[float] = ..., high_hz: _Optional[float] = ..., waveform: _Optional[_Union[Waveform, str]] = ..., data: _Optional[bytes] = ..., begun: bool = ..., sinr_db: _Optional[float] = ...) -> None: ...
+    def __init__(self, start_ns: _Optional[int] = ..., duration_ns: _Optional[int] = ..., low_hz: _Optional[float] = ..., high_hz: _Optional[float] = ..., waveform: _Optional[_Union[Waveform, str]] = ..., data: _Optional[bytes] = ..., begun: bool = ..., sinr_db: _Optional[float] = ..., measured: _Optional[_Union[Measurement, _Mapping]] = ...) -> None: ...
 
 class Hello(_message.Message):
     __slots__ = ["labels", "name", "protocol", "role"]
@@ -119,7 +125,7 @@ class Hello(_message.Message):
     def __init__(self, protocol: _Optional[int] = ..., name: _Optional[str] = ..., role: _Optional[_Union[Role, str]] = ..., labels: bool = ...) -> None: ...
 
 class JammerSetup(_message.Message):
-    __slots__ = ["aim", "channel", "channels", "continuous", "count", "duty_cycle", "dwell", "energy_j", "priors", "rank", "replay", "strategy", "waveform", "width"]
+    __slots__ = ["aim", "channel", "channels", "continuous", "count", "duty_cycle", "dwell", "energy_j", "modem_acks", "priors", "rank", "replay", "strategy", "waveform", "width"]
     AIM_FIELD_NUMBER: _ClassVar[int]
     CHANNELS_FIELD_NUMBER: _ClassVar[int]
     CHANNEL_FIELD_NUMBER: _ClassVar[int]
@@ -128,6 +134,7 @@ class JammerSetup(_message.Message):
     DUTY_CYCLE_FIELD_NUMBER: _ClassVar[int]
     DWELL_FIELD_NUMBER: _ClassVar[int]
     ENERGY_J_FIELD_NUMBER: _ClassVar[int]
+    MODEM_ACKS_FIELD_NUMBER: _ClassVar[int]
     PRIORS_FIELD_NUMBER: _ClassVar[int]
     RANK_FIELD_NUMBER: _ClassVar[int]
     REPLAY_FIELD_NUMBER: _ClassVar[int]
@@ -142,13 +149,14 @@ class JammerSetup(_message.Message):
     duty_cycle: float
     dwell: int
     energy_j: float
+    modem_acks: _containers.RepeatedCompositeFieldContainer[ModemAck]
     priors: _containers.RepeatedCompositeFieldContainer[ChannelModel]
     rank: int
     replay: bool
     strategy: str
     waveform: Waveform
     width: int
-    def __init__(self, strategy: _Optional[str] = ..., rank: _Optional[int] = ..., count: _Optional[int] = ..., waveform: _Optional[_Union[Waveform, str]] = ..., channels: _Optional[_Iterable[int]] = ..., dwell: _Optional[int] = ..., priors: _Optional[_Iterable[_Union[ChannelModel, _Mapping]]] = ..., duty_cycle: _Optional[float] = ..., energy_j: _Optional[float] = ..., replay: bool = ..., channel: _Optional[int] = ..., width: _Optional[int] = ..., continuous: bool = ..., aim: _Optional[_Union[Aim, _Mapping]] = ...) -> None: ...
+    def __init__(self, strategy: _Optional[str] = ..., rank: _Optional[int] = ..., count: _Optional[int] = ..., waveform: _Optional[_Union[Waveform, str]] = ..., channels: _Optional[_Iterable[int]] = ..., dwell: _Optional[int] = ..., priors: _Optional[_Iterable[_Union[ChannelModel, _Mapping]]] = ..., duty_cycle: _Optional[float] = ..., energy_j: _Optional[float] = ..., replay: bool = ..., channel: _Optional[int] = ..., width: _Optional[int] = ..., continuous: bool = ..., aim: _Optional[_Union[Aim, _Mapping]] = ..., modem_acks: _Optional[_Iterable[_Union[ModemAck, _Mapping]]] = ...) -> None: ...
 
 class Levels(_message.Message):
     __slots__ = ["levels_db", "times_ns"]
@@ -180,6 +188,28 @@ class MabAcaSetup(_message.Message):
     training: int
     def __init__(self, reward_ack: bool = ..., reward_hmm: bool = ..., equal_gains: bool = ..., training: _Optional[int] = ...) -> None: ...
 
+class MeasuredPath(_message.Message):
+    __slots__ = ["amplitude", "lag_s", "phase"]
+    AMPLITUDE_FIELD_NUMBER: _ClassVar[int]
+    LAG_S_FIELD_NUMBER: _ClassVar[int]
+    PHASE_FIELD_NUMBER: _ClassVar[int]
+    amplitude: float
+    lag_s: float
+    phase: float
+    def __init__(self, lag_s: _Optional[float] = ..., amplitude: _Optional[float] = ..., phase: _Optional[float] = ...) -> None: ...
+
+class Measurement(_message.Message):
+    __slots__ = ["broken_parts", "closing_mps", "level_db", "paths"]
+    BROKEN_PARTS_FIELD_NUMBER: _ClassVar[int]
+    CLOSING_MPS_FIELD_NUMBER: _ClassVar[int]
+    LEVEL_DB_FIELD_NUMBER: _ClassVar[int]
+    PATHS_FIELD_NUMBER: _ClassVar[int]
+    broken_parts: int
+    closing_mps: float
+    level_db: float
+    paths: _containers.RepeatedCompositeFieldContainer[MeasuredPath]
+    def __init__(self, broken_parts: _Optional[int] = ..., level_db: _Optional[float] = ..., closing_mps: _Optional[float] = ..., paths: _Optional[_Iterable[_Union[MeasuredPath, _Mapping]]] = ...) -> None: ...
+
 class Meter(_message.Message):
     __slots__ = ["duration_ns", "start_ns"]
     DURATION_NS_FIELD_NUMBER: _ClassVar[int]
@@ -188,15 +218,37 @@ class Meter(_message.Message):
     start_ns: int
     def __init__(self, start_ns: _Optional[int] = ..., duration_ns: _Optional[int] = ...) -> None: ...
 
+class ModemAck(_message.Message):
+    __slots__ = ["duration_ns", "turnaround_ns", "waveform"]
+    DURATION_NS_FIELD_NUMBER: _ClassVar[int]
+    TURNAROUND_NS_FIELD_NUMBER: _ClassVar[int]
+    WAVEFORM_FIELD_NUMBER: _ClassVar[int]
+    duration_ns: int
+    turnaround_ns: int
+    waveform: Waveform
+    def __init__(self, waveform: _Optional[_Union[Waveform, str]] = ..., turnaround_ns: _Optional[int] = ..., duration_ns: _Optional[int] = ...) -> None: ...
+
+class ModemNews(_message.Message):
+    __slots__ = ["acked", "address", "timeouts"]
+    ACKED_FIELD_NUMBER: _ClassVar[int]
+    ADDRESS_FIELD_NUMBER: _ClassVar[int]
+    TIMEOUTS_FIELD_NUMBER: _ClassVar[int]
+    acked: int
+    address: int
+    timeouts: int
+    def __init__(self, address: _Optional[int] = ..., acked: _Optional[int] = ..., timeouts: _Optional[int] = ...) -> None: ...
+
 class ModemSetup(_message.Message):
-    __slots__ = ["address", "model", "port"]
+    __slots__ = ["address", "model", "port", "speed"]
     ADDRESS_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     PORT_FIELD_NUMBER: _ClassVar[int]
+    SPEED_FIELD_NUMBER: _ClassVar[int]
     address: int
     model: str
     port: str
-    def __init__(self, address: _Optional[int] = ..., port: _Optional[str] = ..., model: _Optional[str] = ...) -> None: ...
+    speed: float
+    def __init__(self, address: _Optional[int] = ..., port: _Optional[str] = ..., model: _Optional[str] = ..., speed: _Optional[float] = ...) -> None: ...
 
 class NetworkSetup(_message.Message):
     __slots__ = ["announces", "answers", "backoff_ns", "beacon_ns", "body_bytes", "depth_m", "destination", "follows", "has_via", "hop_key", "hops_together", "interval_ns", "is_destination", "levels_db", "mac", "queue", "reach_ns", "reports_sinr", "routing", "traffic", "tries", "turn", "turns"]
@@ -315,12 +367,13 @@ class PacketTag(_message.Message):
     def __init__(self, origin: _Optional[int] = ..., destination: _Optional[int] = ..., number: _Optional[int] = ..., bytes: _Optional[int] = ..., made_ns: _Optional[int] = ...) -> None: ...
 
 class Plan(_message.Message):
-    __slots__ = ["accepted", "datagrams", "fitted", "listen", "meter", "packets", "program", "sample", "senses", "transmits", "turn", "verdicts", "wake_ns"]
+    __slots__ = ["accepted", "datagrams", "fitted", "listen", "meter", "modem", "packets", "program", "sample", "senses", "transmits", "turn", "verdicts", "wake_ns"]
     ACCEPTED_FIELD_NUMBER: _ClassVar[int]
     DATAGRAMS_FIELD_NUMBER: _ClassVar[int]
     FITTED_FIELD_NUMBER: _ClassVar[int]
     LISTEN_FIELD_NUMBER: _ClassVar[int]
     METER_FIELD_NUMBER: _ClassVar[int]
+    MODEM_FIELD_NUMBER: _ClassVar[int]
     PACKETS_FIELD_NUMBER: _ClassVar[int]
     PROGRAM_FIELD_NUMBER: _ClassVar[int]
     SAMPLE_FIELD_NUMBER: _ClassVar[int]
@@ -334,6 +387,7 @@ class Plan(_message.Message):
     fitted: _containers.RepeatedCompositeFieldContainer[ChannelModel]
     listen: Listen
     meter: Meter
+    modem: ModemNews
     packets: _containers.RepeatedCompositeFieldContainer[PacketNote]
     program: ProgramNews
     sample: Sample
@@ -342,7 +396,7 @@ class Plan(_message.Message):
     turn: int
     verdicts: Verdicts
     wake_ns: int
-    def __init__(self, turn: _Optional[int] = ..., wake_ns: _Optional[int] = ..., senses: _Optional[_Iterable[_Union[Sense, _Mapping]]] = ..., transmits: _Optional[_Iterable[_Union[Transmit, _Mapping]]] = ..., listen: _Optional[_Union[Listen, _Mapping]] = ..., sample: _Optional[_Union[Sample, _Mapping]] = ..., meter: _Optional[_Union[Meter, _Mapping]] = ..., accepted: _Optional[_Iterable[int]] = ..., fitted: _Optional[_Iterable[_Union[ChannelModel, _Mapping]]] = ..., verdicts: _Optional[_Union[Verdicts, _Mapping]] = ..., datagrams: _Optional[_Union[DatagramCounts, _Mapping]] = ..., program: _Optional[_Union[ProgramNews, _Mapping]] = ..., packets: _Optional[_Iterable[_Union[PacketNote, _Mapping]]] = ...) -> None: ...
+    def __init__(self, turn: _Optional[int] = ..., wake_ns: _Optional[int] = ..., senses: _Optional[_Iterable[_Union[Sense, _Mapping]]] = ..., transmits: _Optional[_Iterable[_Union[Transmit, _Mapping]]] = ..., listen: _Optional[_Union[Listen, _Mapping]] = ..., sample: _Optional[_Union[Sample, _Mapping]] = ..., meter: _Optional[_Union[Meter, _Mapping]] = ..., accepted: _Optional[_Iterable[int]] = ..., fitted: _Optional[_Iterable[_Union[ChannelModel, _Mapping]]] = ..., verdicts: _Optional[_Union[Verdicts, _Mapping]] = ..., datagrams: _Optional[_Union[DatagramCounts, _Mapping]] = ..., program: _Optional[_Union[ProgramNews, _Mapping]] = ..., packets: _Optional[_Iterable[_Union[PacketNote, _Mapping]]] = ..., modem: _Optional[_Union[ModemNews, _Mapping]] = ...) -> None: ...
 
 class PrimarySetup(_message.Message):
     __slots__ = ["busy_to_idle", "channel", "idle_to_busy", "until_slot"]

@@ -43,7 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         reread(scenario);
     if (scenario && scenario->actors.count <= MOST_ACTORS_EMULATED) {
         expectations_check(scenario, &error);
-        emulator_destroy(emulator_create(scenario, false));
+        emulator_destroy(emulator_create(scenario, 0));
     }
     scenario_destroy(scenario);
     arena_release(&arena);

@@ -1,62 +1,44 @@
-#include "modem/nm3/nm3.h"
-#include "modem/nm3/packet.h"
+#include "modem/nm3/mode.h"
+#include "tests/unit/modem_expect.h"
 
-#include <criterion/criterion.h>
+#define STATUS "#A007V21845R001.001.000B2021-05-26T09:23:46\r\n"
 
-#define MS MILLISECOND_NS
+static ModemBench *auv, *buoy;
 
-typedef struct {
-    Actor *actor;
-    Nm3 *modem;
-    uint64_t turn;
-} Bench;
-
-static Bench bench_create(unsigned address) {
-    uint8_t key[RANDOM_KEY_BYTES] = {0};
-    Timing timing = {PROTOBUF_C_MESSAGE_INIT(&timing__descriptor), .slot_ns = SECOND_NS};
-    ModemSetup modem = {PROTOBUF_C_MESSAGE_INIT(&modem_setup__descriptor), address, ""};
-    Setup setup = {PROTOBUF_C_MESSAGE_INIT(&setup__descriptor), .random_key = {sizeof key, key},
-                   .timing = &timing, .role_case = SETUP__ROLE_MODEM, .modem = &modem};
-    Actor *actor = actor_create(&nm3_behaviour);
-    actor_answer(actor, &(Wake){.turn = 1, .setup = &setup}, NULL);
-    return (Bench){actor, nm3_of(actor), 1};
+static void set_up(void) {
+    auv = bench_create("nm3", 1, "{}");
+    buoy = bench_create("nm3", 2, "{}");
 }
 
-static const Plan *wake_at(Bench *bench, int64_t now_ns, Heard *heard) {
-    Wake wake = {.turn = ++bench->turn, .now_ns = now_ns, .n_heard = !!heard, .heard = &heard};
-    return actor_answer(bench->actor, &wake, NULL);
+static void tear_down(void) {
+    bench_destroy(auv);
+    bench_destroy(buoy);
 }
 
-static const Plan *hear(Bench *bench, int64_t start_ns, Nm3Packet packet) {
+TestSuite(nm3, .init = set_up, .fini = tear_down);
+
+static void hear(ModemBench *bench, int64_t start_ns, const ModemPacket *packet) {
     uint8_t bytes[128];
-    nm3_pack(&packet, bytes);
-    Heard heard = {.start_ns = start_ns,
-                   .duration_ns = nm3_airtime_ns(&packet),
-                   .data = {nm3_packed_size(&packet), bytes}};
-    return wake_at(bench, start_ns + heard.duration_ns, &heard);
-}
-
-static void type(Bench *bench, const char *text) {
-    nm3_input(bench->modem, (const uint8_t *)text, strlen(text));
-}
-
-static void expect_output(Bench *bench, const char *expected) {
-    HostLines *output = nm3_output(bench->modem);
-    char *text =
-        text_format("%.*s", (int)output->count, output->count ? (char *)output->items : "");
-    cr_expect_str_eq(text, expected);
-    free(text);
-    output->count = 0;
+    packet_pack(packet, bytes);
+    Transmit sound = {.duration_ns = packet_airtime_ns(&nm3_mode, packet),
+                      .waveform = WAVEFORM__SPREAD,
+                      .data = {packet_packed_size(packet), bytes}};
+    bench_hear(bench, &sound, start_ns, 0);
 }
 
 Test(nm3, first_replies) {
     static const char *const exchanges[][2] = {
-        {"$?", "#A007V21845\r\n"},
+        {"$?", STATUS},
         {"$A255", "#A255\r\n"},
         {"$P000", "$P000\r\n"},
         {"$V012$N$S", "$V012\r\n$N\r\n$S\r\n"},
         {"\r\n#x$B02$?\r\n", "$B02\r\n"},
         {"$U00102ab$M00102ab$E00102ab", "$U00102\r\n$M00102\r\n$E00102\r\n"},
+        {"$CM002$CC002", "$CM002\r\n$CC002\r\n"},
+        {"$XTG", "#XTD00000000000000\r\n"},
+        {"$XTE$B02abT00000001000000", "#XTE00000000000000\r\n$B02\r\n"},
+        {"$B02abT00000001000000", "E\r\n"}, // the timer is not running
+        {"$XTE$B02abT0000x", "#XTE*\r\nE\r\n"},
         {"$A256", "E\r\n"},
         {"$P007", "E\r\n"},
         {"$p001", "E\r\n"},
@@ -64,114 +46,160 @@ Test(nm3, first_replies) {
         {"$B00", "E\r\n"},
         {"$B01$", "E\r\n"},
         {"$U99902$?", "E\r\n"},
-        {"$CM002", "E\r\n"},
-        {"$P0$?", "E\r\n#A007V21845\r\n"},
-        {"$$?", "E\r\n#A007V21845\r\n"},
+        {"$CX002", "E\r\n"},
+        {"$XTQ", "E\r\n"},
+        {"$T002", "E\r\n"},
+        {"$P0$?", "E\r\n" STATUS},
+        {"$$?", "E\r\n" STATUS},
     };
-    for (size_t i = 0; i < COUNT(exchanges); i++) {
-        Bench bench = bench_create(7);
-        type(&bench, exchanges[i][0]);
-        expect_output(&bench, exchanges[i][1]);
-        cr_expect_not(nm3_is_mid_command(bench.modem), "%s", exchanges[i][0]);
-        actor_destroy(bench.actor);
-    }
+    expect_first_replies("nm3", "{}", exchanges, COUNT(exchanges));
 }
 
-Test(nm3, random_bytes_parse_only_to_commands_in_range) {
-    static const char alphabet[] = "$$?ABEMNPSUV000112699\0\xff";
-    Random random = random_from_number(1, "serial", 0);
-    Nm3Parser parser = {0};
-    Nm3Command command;
-    unsigned with_payload = 0;
-    for (int i = 0; i < 1000000; i++) {
-        if (!nm3_parse(&parser, alphabet[random_below(&random, sizeof alphabet)], &command))
-            continue;
-        bool has_payload = command.letter && strchr("BUME", command.letter);
-        if (command.address > 255 || command.size > 64 || (command.size >= 2) != has_payload)
-            cr_assert_fail("at byte %d", i);
-        with_payload += has_payload;
-    }
-    cr_expect_gt(with_payload, 100);
+Test(nm3, the_first_firmware_has_nothing_of_the_newer) {
+    ModemBench *old = bench_create("nm3", 7, "{\"firmware\": \"1.0\"}");
+    bench_type(old, "$?$XTE$CM002");
+    bench_type(auv, "$B02hi");
+    bench_pass(auv, old);
+    EXPECT_OUTPUT(old, "#A007V21845\r\nE\r\nE\r\n#B00102hi\r\n");
+    bench_destroy(old);
 }
 
 Test(nm3, airtimes_are_the_user_guides) {
-    cr_expect_eq(nm3_airtime_ns(&(Nm3Packet){NM3_PING}), 105 * MS);
-    cr_expect_eq(nm3_airtime_ns(&(Nm3Packet){NM3_BROADCAST, .size = 2}), 330 * MS);
-    cr_expect_eq(nm3_airtime_ns(&(Nm3Packet){NM3_BROADCAST, .size = 64}), 1105 * MS);
+    cr_expect_eq(packet_airtime_ns(&nm3_mode, &(ModemPacket){PACKET_PING}), 105 * MS);
+    cr_expect_eq(packet_airtime_ns(&nm3_mode, &(ModemPacket){PACKET_BROADCAST, .size = 2}),
+                 330 * MS);
+    cr_expect_eq(packet_airtime_ns(&nm3_mode, &(ModemPacket){PACKET_BROADCAST, .size = 64}),
+                 1105 * MS);
 }
 
 Test(nm3, only_a_whole_packet_is_taken_for_one) {
     uint8_t bytes[4096] = {0};
-    Nm3Packet packet = {NM3_UNICAST, 1, 2, 3, 2, "hi"}, got;
-    nm3_pack(&packet, bytes);
-    size_t size = nm3_packed_size(&packet);
-    Heard heard = {.duration_ns = 330 * MS, .data = {size, bytes}};
+    ModemPacket packet = {PACKET_UNICAST, 1, 2, 3, 2, "hi"}, got;
+    packet_pack(&packet, bytes);
+    cr_expect_arr_eq(bytes, "U\1\2\3\2hi", 7);
+    size_t size = packet_packed_size(&packet);
     for (size_t bit = 0; bit < 8 * size; bit++) {
         bytes[bit / 8] ^= 1 << bit % 8;
-        cr_assert_not(nm3_unpack(&heard, &got));
+        cr_assert_not(packet_unpack(&nm3_mode, (ProtobufCBinaryData){size, bytes}, 330 * MS, &got));
         bytes[bit / 8] ^= 1 << bit % 8;
     }
-    for (heard.data.len = 0; heard.data.len <= sizeof bytes; heard.data.len++)
-        cr_assert_eq(nm3_unpack(&heard, &got), heard.data.len == size);
-    heard.data.len = size;
-    heard.duration_ns = MS;
-    cr_expect_not(nm3_unpack(&heard, &got));
-
-    Bench bench = bench_create(2);
-    cr_expect_eq(hear(&bench, 0, (Nm3Packet){NM3_ECHO, 1, 2})->n_transmits, 0);
-    cr_expect_eq(hear(&bench, SECOND_NS, (Nm3Packet){'Z', 1, 2})->n_transmits, 0);
-    actor_destroy(bench.actor);
+    for (size_t length = 0; length <= sizeof bytes; length++)
+        cr_assert_eq(packet_unpack(&nm3_mode, (ProtobufCBinaryData){length, bytes}, 330 * MS, &got),
+                     length == size);
+    cr_expect_not(packet_unpack(&nm3_mode, (ProtobufCBinaryData){size, bytes}, MS, &got));
 }
 
 Test(nm3, only_the_right_ack_ends_a_ping) {
-    Bench bench = bench_create(1);
-    type(&bench, "$P002");
-    int64_t start_ns = wake_at(&bench, 0, NULL)->transmits[0]->start_ns;
-    hear(&bench, start_ns + 110 * MS, (Nm3Packet){NM3_ACK, 2, 1}); // sooner than sound allows
-    hear(&bench, start_ns + 300 * MS, (Nm3Packet){NM3_ACK, 3, 1});
-    hear(&bench, start_ns + 500 * MS, (Nm3Packet){NM3_ACK, 2, 3});
-    hear(&bench, start_ns + 700 * MS, (Nm3Packet){NM3_ACK, 2, 1, .serial = 9});
-    expect_output(&bench, "$P002\r\n");
-    hear(&bench, start_ns + (105 + 40 + 1000) * MS, (Nm3Packet){NM3_ACK, 2, 1});
-    hear(&bench, start_ns + 2000 * MS, (Nm3Packet){NM3_ACK, 2, 1});
-    wake_at(&bench, 5 * SECOND_NS, NULL);
-    expect_output(&bench, "#R002T16000\r\n");
-    actor_destroy(bench.actor);
+    bench_type(auv, "$P002");
+    int64_t start_ns = bench_latest(auv)->start_ns;
+    hear(auv, start_ns + 110 * MS, &(ModemPacket){PACKET_ACK, 2, 1}); // sooner than sound allows
+    hear(auv, start_ns + 300 * MS, &(ModemPacket){PACKET_ACK, 3, 1});
+    hear(auv, start_ns + 500 * MS, &(ModemPacket){PACKET_ACK, 2, 3});
+    hear(auv, start_ns + 700 * MS, &(ModemPacket){PACKET_ACK, 2, 1, .serial = 9});
+    EXPECT_OUTPUT(auv, "$P002\r\n");
+    hear(auv, start_ns + (105 + 40 + 1000) * MS, &(ModemPacket){PACKET_ACK, 2, 1});
+    hear(auv, start_ns + 2000 * MS, &(ModemPacket){PACKET_ACK, 2, 1});
+    bench_run_until(auv, 9 * SECOND_NS);
+    EXPECT_OUTPUT(auv, "#R002T16000\r\n");
+    cr_expect(auv->acked == 1 && auv->timeouts == 0);
 }
 
-Test(nm3, a_ping_times_out_after_four_seconds_and_the_next_command_waits) {
-    Bench bench = bench_create(1);
-    type(&bench, "$P002$B02hi");
-    const Plan *plan = wake_at(&bench, 0, NULL);
-    int64_t timeout_ns = plan->wake_ns;
-    cr_expect_eq(timeout_ns, plan->transmits[0]->start_ns + 4 * SECOND_NS);
-    cr_expect_eq(wake_at(&bench, timeout_ns - 1, NULL)->n_transmits, 0);
-    expect_output(&bench, "$P002\r\n$B02\r\n");
-    cr_expect_eq(wake_at(&bench, timeout_ns, NULL)->n_transmits, 1);
-    expect_output(&bench, "#TO\r\n");
-    actor_destroy(bench.actor);
+Test(nm3, the_time_out_comes_four_seconds_after_the_packets_end) {
+    bench_type(auv, "$M00202hi");
+    bench_run_until(auv, (10 + 330 + 4000) * MS - 1);
+    EXPECT_OUTPUT(auv, "$M00202\r\n");
+    bench_run_until(auv, (10 + 330 + 4000) * MS);
+    EXPECT_OUTPUT(auv, "#TO\r\n");
+    cr_expect(auv->acked == 0 && auv->timeouts == 1);
+}
+
+Test(nm3, a_second_ping_goes_at_once_and_replaces_the_first) {
+    bench_type(auv, "$P009");
+    bench_run_until(auv, 3 * SECOND_NS);
+    bench_type(auv, "$P002");
+    cr_expect_eq(bench_latest(auv)->start_ns, 3010 * MS);
+    bench_pass(auv, buoy);
+    bench_pass(buoy, auv);
+    bench_run_until(auv, 20 * SECOND_NS);
+    EXPECT_OUTPUT(auv, "$P009\r\n$P002\r\n#R002T16000\r\n");
+    cr_expect(auv->acked == 1 && auv->timeouts == 1);
+}
+
+Test(nm3, the_timer_runs_stops_and_clears) {
+    static const char *const steps[][2] = {
+        {"$XTE", "#XTE00000000000000\r\n"}, {"$XTE", "#XTE00000001000000\r\n"},
+        {"$XTD", "#XTD00000002000000\r\n"}, {"$XTG", "#XTD00000002000000\r\n"},
+        {"$XTE", "#XTE00000002000000\r\n"}, {"$XTC", "#XTE00000000000000\r\n"},
+        {"$XTG", "#XTE00000001000000\r\n"}};
+    for (size_t i = 0; i < COUNT(steps); i++) {
+        bench_run_until(auv, (int64_t)(5 + i) * SECOND_NS);
+        bench_type(auv, steps[i][0]);
+        EXPECT_OUTPUT(auv, steps[i][1]);
+    }
+}
+
+// 20 dB over the noise, and 8,000 Hz over 640 bit/s, make a quality of 31.
+Test(nm3, a_timed_packet_leaves_at_its_time_and_is_stamped_as_it_arrives) {
+    bench_type(buoy, "$XTE");
+    bench_run_until(auv, SECOND_NS);
+    bench_type(auv, "$XTE$U00202hiT00000002500000");
+    bench_run_until(auv, 3400 * MS);
+    bench_type(auv, "$B02no$B02abT00000002600000$B02abT00000000000001");
+    cr_expect_eq(auv->sent_count, 0, "another packet must not be in its way");
+    bench_run_until(auv, 3500 * MS);
+    cr_expect_eq(bench_latest(auv)->start_ns, 3500 * MS);
+    bench_pass(auv, buoy);
+    bench_run_until(auv, 5 * SECOND_NS);
+    cr_expect_eq(bench_latest(auv)->start_ns, (3500 + 330 + 10) * MS);
+    EXPECT_OUTPUT(auv, "#XTE*\r\n$U00202\r\n$B02\r\nE\r\nE\r\n");
+    EXPECT_OUTPUT(buoy, "#XTE*\r\n#U02hiQ31D+150T00000004000000\r\n");
+}
+
+Test(nm3, a_time_that_comes_after_the_packet_has_gone_is_an_error) {
+    bench_type(auv, "$XTE$B02hi");
+    bench_type(auv, "T00000009000000");
+    EXPECT_OUTPUT(auv, "#XTE*\r\n$B02\r\nE\r\n");
+}
+
+// The echo is 2 ms behind, which is 32 samples.
+Test(nm3, the_impulse_response_shows_each_path) {
+    for (int is_complex = 0; is_complex < 2; is_complex++) {
+        bench_type(auv, is_complex ? "$CC002" : "$CM002");
+        bench_pass(auv, buoy);
+        bench_pass(buoy, auv);
+        HostLines got = bench_read(auv);
+        const char *head =
+            is_complex ? "$CC002\r\n#CC002T16000L01000" : "$CM002\r\n#CM002T16000L01000";
+        cr_assert_eq(got.count, strlen(head) + 2002);
+        cr_expect_arr_eq(got.items, head, strlen(head));
+        uint16_t values[1000];
+        memcpy(values, got.items + strlen(head), sizeof values);
+        cr_expect_eq(values[100], is_complex ? 25000 : 50000);
+        cr_expect_eq(values[is_complex ? 164 : 132], is_complex ? 12500 : 25000);
+        cr_expect_eq(values[is_complex ? 101 : 116], 0);
+        free(got.items);
+    }
 }
 
 Test(nm3, a_packet_never_comes_between_a_command_and_its_reply) {
-    Bench bench = bench_create(1);
-    type(&bench, "$A0");
-    hear(&bench, 0, (Nm3Packet){NM3_BROADCAST, 2, .size = 2, .payload = "hi"});
-    expect_output(&bench, "");
-    type(&bench, "05");
-    expect_output(&bench, "#A005\r\n#B00202hi\r\n");
-    actor_destroy(bench.actor);
+    bench_write(auv, "$A0");
+    hear(auv, 0, &(ModemPacket){PACKET_BROADCAST, 2, .size = 2, .payload = "hi"});
+    EXPECT_OUTPUT(auv, "");
+    bench_write(auv, "05");
+    EXPECT_OUTPUT(auv, "#A005\r\n#B00202hi*\r\n");
 }
 
 Test(nm3, the_queue_and_the_output_are_bounded) {
-    Bench bench = bench_create(1);
     for (int i = 0; i < 64; i++)
-        type(&bench, "$N");
-    nm3_output(bench.modem)->count = 0;
-    type(&bench, "$N");
-    expect_output(&bench, "E\r\n");
-    for (int i = 0; i < 100000; i++)
-        type(&bench, "$?");
-    size_t size = nm3_output(bench.modem)->count;
-    cr_expect(size < 70000 && size % strlen("#A001V21845\r\n") == 0);
-    actor_destroy(bench.actor);
+        bench_write(auv, "$P002");
+    free(bench_read(auv).items);
+    bench_write(auv, "$P002");
+    EXPECT_OUTPUT(auv, "E\r\n");
+    for (int i = 0; i < 10000; i++)
+        bench_write(auv, "$x");
+    cr_expect_leq(auv->modem->replies.count, 962, "errors take at most a second of the line");
+    auv->modem->replies.count = 0;
+    for (int i = 0; i < 10000; i++)
+        bench_write(auv, "$?");
+    cr_expect(auv->modem->replies.count < 70000 && auv->modem->replies.count % strlen(STATUS) == 0);
 }

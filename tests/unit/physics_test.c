@@ -58,7 +58,7 @@ static Outcome play(const char *yaml, const Send *sends, size_t count) {
     const ScenarioOptions options = {.catalogue = &catalogue};
     Outcome outcome = {.scenario = scenario_parse(yaml, strlen(yaml), "test", &options, &error)};
     cr_assert_not_null(outcome.scenario, "%s", error.text);
-    Emulator *emulator = emulator_create(outcome.scenario, false);
+    Emulator *emulator = emulator_create(outcome.scenario, 0);
     emulator_observe(emulator, (Observer){&outcome, .flight = note_flight});
     while (emulator_next_ns(emulator) != NEVER_NS) {
         ActorIndices due = emulator_advance(emulator, NEVER_NS);

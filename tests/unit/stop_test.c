@@ -21,7 +21,7 @@ static json_t *summary_at(double stop_s) {
     Scenario *scenario = scenario_parse(yaml, strlen(yaml), "test",
                                         &(ScenarioOptions){.catalogue = &catalogue}, &error);
     cr_assert_not_null(scenario, "%s", error.text);
-    Emulator *emulator = emulator_create(scenario, false);
+    Emulator *emulator = emulator_create(scenario, 0);
     Actor *actors[] = {actor_create(&node_behaviour), actor_create(&node_behaviour),
                        actor_create(&primary_behaviour)};
     while (emulator_now_ns(emulator) < to_ns(stop_s)) {

@@ -1,0 +1,119 @@
+// Modems' packets: whom each is for, how its parts fare, and what its receiver can tell of the
+// link.
+#include "channel-emu/engine/station.h"
+
+enum { MEASURED_PATHS = 32 };
+
+// It has no parts if the bytes are no packet of its waveform.
+static PacketShape shape_of(const Emulator *emulator, const Flight *flight, ModemPacket *packet) {
+    const Transmission *sent = &flight->transmission;
+    const Mode *mode = catalogue_mode(emulator->scenario->catalogue, sent->waveform);
+    return packet_unpack(mode, (ProtobufCBinaryData){flight->size, (uint8_t *)flight->data},
+                         sent->end_ns - sent->start_ns, packet)
+               ? mode->shape(packet)
+               : (PacketShape){0};
+}
+
+// Of modems that share an address, it is the one that hears the sender best.
+static int find_addressee(const Emulator *emulator, const Transmission *sent, unsigned address) {
+    int addressee = NOBODY;
+    double best = -1;
+    EACH (station, emulator->stations) {
+        if (station->modem_address != address || station->index == sent->source ||
+            !device_mode(station->spec.device, sent->waveform))
+            continue;
+        double gain = is_on(station) * geometry_coupling(emulator->geometry, sent->source,
+                                                         station->index, span_centre(sent->span))
+                                           .gain;
+        if (gain > best) {
+            best = gain;
+            addressee = (int)station->index;
+        }
+    }
+    return addressee;
+}
+
+void packet_label(const Emulator *emulator, Flight *flight) {
+    const Mode *mode = catalogue_mode(emulator->scenario->catalogue, flight->transmission.waveform);
+    ModemPacket packet;
+    PacketShape shape = shape_of(emulator, flight, &packet);
+    flight->bit_rate = shape.count ? shape.parts->bit_rate : mode->bit_rate;
+    if (!shape.count)
+        return;
+    flight->label = (PacketLabel){packet_kind_name(packet.kind), packet.source, -1};
+    if (packet.kind == PACKET_BROADCAST)
+        return;
+    flight->addressee = find_addressee(emulator, &flight->transmission, packet.destination);
+    flight->is_stray = flight->addressee == NOBODY && packet.destination != mode->all;
+    if (flight->addressee != NOBODY || flight->is_stray)
+        flight->label.destination = packet.destination;
+}
+
+Reception packet_judge(Emulator *emulator, Station *station, Arrival *arrival, Sounds sounds) {
+    PacketShape shape = shape_of(emulator, arrival->flight, &(ModemPacket){0});
+    if (!shape.count)
+        return link_judge(emulator, station, arrival, sounds);
+    Flight rated = *arrival->flight;
+    Arrival part = {arrival->sound, &rated, arrival->fade};
+    Reception whole = {FATE_DELIVERED};
+    double sinr = INFINITY;
+    for (unsigned i = 0; i < shape.count; i++, part.sound.start_ns = part.sound.end_ns) {
+        part.sound.end_ns = arrival->sound.start_ns + shape.parts[i].end_ns;
+        rated.bit_rate = shape.parts[i].bit_rate;
+        Reception reception = link_judge(emulator, station, &part, sounds);
+        whole = whole.fate == FATE_DELIVERED ? reception : whole;
+        sinr = fmin(sinr, reception.sinr);
+        arrival->broken_parts |= (reception.fate != FATE_DELIVERED) << i;
+    }
+    whole.sinr = sinr;
+    whole.end_ns = arrival->sound.end_ns;
+    return whole;
+}
+
+static int stronger_first(const void *left, const void *right) {
+    const MeasuredPath *a = left, *b = right;
+    return (a->amplitude < b->amplitude) - (a->amplitude > b->amplitude);
+}
+
+static int earlier_first(const void *left, const void *right) {
+    const MeasuredPath *a = left, *b = right;
+    return (a->lag_s > b->lag_s) - (a->lag_s < b->lag_s);
+}
+
+static void measure_paths(const Emulator *emulator, const Transmission *sent, unsigned listener,
+                          Measurement *measured, Arena *arena) {
+    Path path = geometry_path(emulator->geometry, sent->source, listener);
+    size_t count = isnan(path.measured_loss_db) ? path.rays.count : 0;
+    double hz = span_centre(sent->span);
+    Toll toll = path_toll(geometry_sea(emulator->geometry), &path, hz);
+    MeasuredPath *paths = ARENA_ARRAY(arena, MeasuredPath, count + 1);
+    *paths = (MeasuredPath){PROTOBUF_C_MESSAGE_INIT(&measured_path__descriptor), .amplitude = 1};
+    for (size_t i = 0; i < count; i++) {
+        const Ray *ray = &path.rays.items[i];
+        double lag_s = ray->delay_s - path.first_s;
+        paths[i] = (MeasuredPath){PROTOBUF_C_MESSAGE_INIT(&measured_path__descriptor), (float)lag_s,
+                                  (float)sqrt(ray_gain(ray, toll)),
+                                  (float)remainder(ray->phase - 2 * M_PI * hz * lag_s, 2 * M_PI)};
+    }
+    qsort(paths, count, sizeof *paths, stronger_first);
+    float strongest = paths->amplitude ?: 1;
+    measured->n_paths = later(1, earlier((int64_t)count, MEASURED_PATHS));
+    qsort(paths, measured->n_paths, sizeof *paths, earlier_first);
+    measured->paths = ARENA_ARRAY(arena, MeasuredPath *, measured->n_paths);
+    for (size_t i = 0; i < measured->n_paths; i++) {
+        paths[i].amplitude /= strongest;
+        measured->paths[i] = &paths[i];
+    }
+}
+
+Measurement *packet_measure(const Emulator *emulator, const Arrival *arrival, unsigned listener,
+                            Arena *arena) {
+    const Transmission *sent = &arrival->flight->transmission;
+    Measurement *measured = ARENA_ARRAY(arena, Measurement, 1);
+    *measured = (Measurement){
+        PROTOBUF_C_MESSAGE_INIT(&measurement__descriptor), arrival->broken_parts,
+        (float)to_db(arrival->sound.power),
+        (float)geometry_closing_mps(emulator->geometry, sent->source, listener, sent->span)};
+    measure_paths(emulator, sent, listener, measured, arena);
+    return measured;
+}
