@@ -208,6 +208,9 @@ ELSEWHERE = {
     "modems.address": "test_keys",
     "jammers.replay": "test_jamming",
     "modems.port": "test_nm3",
+    "modems.firmware": "test_modems",
+    "modems.dialect": "test_modems",
+    "jammers.target": "test_modems",
 }
 
 
@@ -236,7 +239,7 @@ def trials_of(key):
     return base, prefix + key["key"], [value]
 
 
-# A modem shares its other keys with the nodes, and has one model.
+# A modem shares its other keys with the nodes.
 @pytest.mark.parametrize(
     "key",
     [

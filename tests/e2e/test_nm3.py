@@ -1,9 +1,9 @@
 """Virtual NM3 modems, driven over their ports as node software would."""
 
-import contextlib
 import csv
 import os
 import random
+import re
 import select
 import socket
 import struct
@@ -15,53 +15,23 @@ from pathlib import Path
 
 import pytest
 from harness import PATIENCE_S, free_port, wait_until
+from hosts import Host, bench
 from rig import EXAMPLES, Rig
 
+STATUS = b"#A001V21845R001.001.000B2021-05-26T09:23:46"
 JAMMED = {"jammers.intruder.strategy": "static"}
 
 
-class Host:
-    """It leaves the terminal's settings alone, and flushes nothing."""
-
-    def __init__(self, port):
-        self.line = port if isinstance(port, int) else os.open(port, os.O_RDWR | os.O_NOCTTY)
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        os.close(self.line)
-
-    def send(self, data):
-        os.write(self.line, data)
-
-    def read(self, size):
-        data = b""
-        while len(data) < size:
-            assert select.select([self.line], [], [], PATIENCE_S)[0], data
-            data += os.read(self.line, size - len(data)) or pytest.fail("the modem hung up")
-        return data
-
-    def expect(self, *lines):
-        for line in lines:
-            assert self.read(len(line) + 2) == line + b"\r\n"
-
-    def ask(self, command, *replies):
-        self.send(command)
-        self.expect(*replies)
-
-    def spectrum(self):
-        self.ask(b"$S", b"$S")
-        head, *bins, end = struct.unpack("<7s257H2s", self.read(523))
-        assert (head, end) == (b"#S00257", b"\r\n")
-        return bins
+def received(line):
+    """A packet's line, from a modem that is not moving."""
+    return re.compile(re.escape(line) + rb"Q\d\dD\+000")
 
 
-@contextlib.contextmanager
-def bench(settings=None, *args, speed=50):
-    with Rig("nm3-bench", settings, *args, *[f"--realtime={speed}"] * (speed != 1)) as rig:
-        rig.await_ports(2)
-        yield rig
+def spectrum(host):
+    host.ask(b"$S", b"$S")
+    head, *bins, end = struct.unpack("<7s257H2s", host.read(523))
+    assert (head, end) == (b"#S00257", b"\r\n")
+    return bins
 
 
 def test_a_ping_gives_the_range_and_takes_its_time():
@@ -79,15 +49,15 @@ def test_a_ping_gives_the_range_and_takes_its_time():
 
 def test_every_command():
     with bench(), Host("auv.tty") as auv, Host("buoy.tty") as buoy:
-        auv.ask(b"$?", b"#A001V21845")
+        auv.ask(b"$?", STATUS)
         auv.ask(b"$B05hello", b"$B05")
-        buoy.expect(b"#B00105hello")
+        buoy.expect(received(b"#B00105hello"))
         auv.ask(b"$U00902no$U00203yes", b"$U00902", b"$U00203")
-        buoy.expect(b"#U03yes")
+        buoy.expect(received(b"#U03yes"))
         buoy.ask(b"$M00102hi", b"$M00102", b"#R001T16000")
-        auv.expect(b"#U02hi")
-        auv.ask(b"$V002", b"$V002", b"#B00206V21845")
-        auv.ask(b"$E00204echo", b"$E00204", b"#B00204echo")
+        auv.expect(received(b"#U02hi"))
+        auv.ask(b"$V002", b"$V002", received(b"#B00206V21845"))
+        auv.ask(b"$E00204echo", b"$E00204", received(b"#B00204echo"))
         buoy.ask(b"$A000", b"#A000")
         auv.ask(b"$P002", b"$P002", b"#TO")
         auv.ask(b"$P000", b"$P000", b"#R000T16000")
@@ -98,7 +68,7 @@ def test_payloads_of_any_bytes_arrive_unchanged():
     with bench(), Host("auv.tty") as auv, Host("buoy.tty") as buoy:
         for payload in payloads:
             auv.ask(b"$U002%02d%b" % (len(payload), payload), b"$U002%02d" % len(payload))
-            buoy.expect(b"#U%02d%b" % (len(payload), payload))
+            buoy.expect(received(b"#U%02d%b" % (len(payload), payload)))
 
 
 def test_bad_bytes_get_e_and_no_more():
@@ -107,19 +77,19 @@ def test_bad_bytes_get_e_and_no_more():
             auv.ask(b"\r\nnoise" + bad, b"E")
         noise = random.Random(1).randbytes(3000).replace(b"$", b"$z")
         auv.ask(noise, *[b"E"] * noise.count(b"$"))
-        auv.ask(b"$?", b"#A001V21845")
+        auv.ask(b"$?", STATUS)
         assert rig.interrupt()["modems"]["auv"]["sent"] == 0
 
 
 def test_a_jammer_silences_pings_and_shows_in_the_spectrum():
     with bench(), Host("auv.tty") as auv:
-        quiet = auv.spectrum()
+        quiet = spectrum(auv)
     with bench(JAMMED) as rig, Host("auv.tty") as auv:
         auv.ask(b"$M00264" + bytes(64), b"$M00264", b"#TO")
         assert "lost to jammer intruder" in rig.await_message("auv ->")
         for _ in range(5):
             auv.ask(b"$P002", b"$P002", b"#TO")
-        loud = auv.spectrum()
+        loud = spectrum(auv)
         auv.ask(b"$N", b"$N")
         noise = auv.read(25)
     assert [k for k in range(257) if loud[k] > 10 * quiet[k]] == list(range(77, 103))  # 24-32 kHz
@@ -161,8 +131,8 @@ def test_nodes_sense_packets_and_the_sniffer_hears_them():
 def test_a_host_that_reopens_the_port_gets_nothing_stale():
     with bench(), Host("buoy.tty") as buoy:
         with Host("auv.tty") as auv:
-            auv.ask(b"$?$S$P009$B03bye$U00", b"#A001V21845")  # and leaves the rest unread
-        buoy.expect(b"#B00103bye")
+            auv.ask(b"$?$S$P009$B03bye$U00", STATUS)  # and leaves the rest unread
+        buoy.expect(received(b"#B00103bye"))
         buoy.ask(b"$M00104gone", b"$M00104", b"#R001T16000")
         with Host("auv.tty") as auv:
             auv.ask(b"$P002", b"$P002", b"#R002T16000")
@@ -205,7 +175,7 @@ def test_a_port_in_use_is_refused_and_a_killed_modems_is_taken_over(seajam):
         assert Path("buoy.tty").exists()
     assert Path("auv.tty").is_symlink()
     with bench(), Host("auv.tty") as auv:
-        auv.ask(b"$?", b"#A001V21845")
+        auv.ask(b"$?", STATUS)
 
 
 def test_a_tcp_port_serves_one_host_after_another():
@@ -226,7 +196,7 @@ def test_a_tcp_port_serves_one_host_after_another():
 def test_a_serial_device():
     board, device = os.openpty()
     with Host(board) as auv, Host(device), bench({"modems.auv.port": os.ttyname(device)}):
-        auv.ask(b"$E00203\r\n\0", b"$E00203", b"#B00203\r\n\0")
+        auv.ask(b"$E00203\r\n\0", b"$E00203", received(b"#B00203\r\n\0"))
         assert termios.tcgetattr(device)[4:6] == [termios.B9600] * 2
 
 
