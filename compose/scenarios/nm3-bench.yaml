@@ -3,7 +3,7 @@
 title: Two virtual NM3 modems, 750 m apart, and a jammer in their band
 slots: endless
 
-# Jammers keep to the band, so here it is the modems' own.
+# The modems' own, so that jammers, nodes and sniffers that are added meet them.
 band: {from: 24 kHz, to: 32 kHz, channels: 1}
 
 modems:
