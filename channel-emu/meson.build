@@ -1,7 +1,7 @@
 channel_sources = files(
   'engine/agenda.c', 'engine/aim.c', 'engine/battery.c', 'engine/briefing.c', 'engine/bursts.c',
   'engine/emulator.c', 'engine/hindsight.c', 'engine/hydrophone.c', 'engine/inbox.c',
-  'engine/knowledge.c', 'engine/link.c', 'engine/packets.c', 'engine/receiver.c', 'engine/rules.c', 'engine/sensing.c',
+  'engine/knowledge.c', 'engine/link.c', 'engine/arrivals.c', 'engine/packets.c', 'engine/receiver.c', 'engine/rules.c', 'engine/sensing.c',
   'engine/slots.c', 'engine/soundscape.c', 'engine/summary.c', 'engine/transceiver.c',
   'medium/decoder.c', 'medium/flight.c', 'medium/geometry.c', 'medium/multipath.c',
   'medium/water.c',

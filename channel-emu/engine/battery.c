@@ -5,8 +5,8 @@ static bool is_powered(const Station *station) {
     return station->spec.role == ROLE__NODE || station->spec.role == ROLE__MODEM;
 }
 
-static double idle_watts(const Emulator *emulator, const Station *station) {
-    bool listens = is_on(station) && span_width(emulator->tunings[station->index]) > 0;
+static double idle_watts(const Station *station) {
+    bool listens = is_on(station) && span_width(station->receiver.tuning) > 0;
     return listens ? station->spec.draw.listen_w : station->spec.draw.sleep_w;
 }
 
@@ -29,7 +29,7 @@ void battery_settle(Emulator *emulator, Station *station) {
         draw(emulator, station, battery->watts, (Interval){battery->settled_ns, now_ns});
         battery->settled_ns = now_ns;
     }
-    battery->watts = idle_watts(emulator, station);
+    battery->watts = idle_watts(station);
     if (station->spec.battery_j) {
         double left_s = left_j(station) / battery->watts;
         set_timer(emulator, station, FLAT,

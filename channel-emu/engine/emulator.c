@@ -15,8 +15,6 @@ Emulator *emulator_create(const Scenario *scenario, double speed) {
         .longest_delay_ns = reach_longest_delay_ns(scenario),
         .agenda = agenda_create(TIMER_KINDS * count),
         .stations = {NEW_ARRAY(Station, count), count},
-        .tunings = NEW_ARRAY(Span, count),
-        .tuned = NEW_ARRAY(unsigned, count),
         .window_ns = window_duration_ns(&scenario->band, window_length(scenario->band.channels)),
         .geometry = geometry_create(scenario),
         .board = scoreboard_create(scenario),
@@ -76,8 +74,8 @@ void emulator_destroy(Emulator *emulator) {
         return;
     EACH (station, emulator->stations)
         release_station(emulator, station);
-    EACH (flight, emulator->flights)
-        free(*flight);
+    EACH (launch, emulator->launches)
+        free(launch->flight);
     EACH (absence, emulator->absences)
         free(absence->cause);
     ledger_destroy(emulator->ledger);
@@ -86,13 +84,17 @@ void emulator_destroy(Emulator *emulator) {
     synthesiser_destroy(emulator->synthesiser);
     water_destroy(emulator->water);
     geometry_destroy(emulator->geometry);
-    free(emulator->flights.items);
+    order_release(&emulator->order);
+    order_release(&emulator->decoder.edges);
+    free(emulator->launches.items);
     free(emulator->absences.items);
     free(emulator->due.items);
     free(emulator->sniffers.items);
     free(emulator->observers.items);
-    free(emulator->tunings);
-    free(emulator->tuned);
+    free(emulator->wakeful.items);
+    free(emulator->nosy.items);
+    free(emulator->within_tuning.items);
+    free(emulator->reordered.items);
     free(emulator->stations.items);
     free(emulator->agenda.nodes);
     free(emulator->stopped_by);
@@ -155,7 +157,8 @@ ActorIndices emulator_advance(Emulator *emulator, int64_t until_ns) {
 
 const Wake *emulator_wake(Emulator *emulator, unsigned actor) {
     Station *station = &emulator->stations.items[actor];
-    receiver_catch_up(emulator, station);
+    if (receiver_has_work(emulator, station))
+        receiver_catch_up(emulator, station);
     set_timer(emulator, station, WAKE, NEVER_NS);
     station->turn++;
     station->awaited = true;
@@ -203,7 +206,7 @@ bool emulator_answer(Emulator *emulator, unsigned actor, const Plan *plan, Error
     else if (plan->wake_ns)
         hasten_timer(emulator, station, WAKE, plan->wake_ns);
     if (plan->listen)
-        receiver_tune(emulator, station, SPAN_OF(plan->listen), plan->listen->wake_on);
+        receiver_tune(emulator, station, plan->listen);
     return true;
 }
 
@@ -214,7 +217,7 @@ void emulator_knock(Emulator *emulator, unsigned actor) {
 
 void emulator_lose(Emulator *emulator, unsigned actor, const char *cause) {
     Station *station = &emulator->stations.items[actor];
-    receiver_tune(emulator, station, (Span){0}, WAKE_ON__NOTHING);
+    receiver_tune(emulator, station, &(Listen)LISTEN__INIT);
     transceiver_fall_silent(emulator, station);
     station->hydrophone.asked = ASKED_NOTHING;
     station->hydrophone.unjudged = false;

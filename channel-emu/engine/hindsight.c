@@ -53,7 +53,7 @@ void hindsight_score(Emulator *emulator, const Station *sender) {
                      .coding_gain = from_db(node->coding_gain_db)};
     for (unsigned k = 0; k < scenario->band.channels; k++) {
         Span span = flight.transmission.span = channel_span(&scenario->band, k);
-        if (!span_within(span, emulator->tunings[peer->index]))
+        if (!span_within(span, peer->receiver.tuning))
             continue;
         flight.noise = geometry_channel_noise(emulator->geometry, k);
         double chance = arrival_chance(emulator, &flight, sender, peer, frame_power, frame);

@@ -1,118 +1,13 @@
-// A modem's receiver. Frames on their way wait in its list, and are worked through only when
-// something depends on them, so a listener that sleeps costs no events.
+// A modem's receiver. Frames are worked through only when something depends on them, so a listener
+// that sleeps costs no events.
 #include "channel-emu/engine/station.h"
-
-static bool overhears(const Station *station) {
-    return station->spec.device->hears == HEARS_ALL_FRAMES;
-}
-
-static bool understands(const Station *station, const Transmission *transmission) {
-    if (overhears(station))
-        return transmission->role != ROLE__JAMMER;
-    return device_decodes(station->spec.device, transmission->waveform);
-}
-
-static void give_up(const Station *station, const Arrival *arrival, Fate fate, int culprit) {
-    Flight *flight = arrival->flight;
-    if (!overhears(station))
-        flight_record(flight, station->index,
-                      &(Reception){fate, culprit, arrival->sound.power / flight->noise, NAN,
-                                   arrival->sound.end_ns});
-}
-
-static void schedule(Emulator *emulator, const Station *station) {
-    const Receiver *receiver = &station->receiver;
-    int64_t next_ns = NEVER_NS;
-    if (receiver->wake_on >= WAKE_ON__FRAME_START && receiver->coming.count)
-        next_ns = receiver->coming.items->sound.start_ns;
-    if (wakes_at_end(receiver)) {
-        // No frame ends before the first has ended or the second has begun.
-        if (receiver->coming.count > 0)
-            next_ns = earlier(next_ns, receiver->coming.items[0].sound.end_ns);
-        if (receiver->coming.count > 1)
-            next_ns = earlier(next_ns, receiver->coming.items[1].sound.start_ns);
-        EACH (arrival, receiver->locked)
-            next_ns = earlier(next_ns, arrival->sound.end_ns);
-    }
-    set_timer(emulator, station, RECEIVE, next_ns);
-}
-
-static void expect(Emulator *emulator, Station *station, Flight *flight) {
-    const Transmission *transmission = &flight->transmission;
-    if (transmission->source == station->index || !is_on(station) ||
-        !understands(station, transmission))
-        return;
-    Arrival arrival = arrival_of(emulator, flight, station->index);
-    if (arrival.sound.start_ns <= emulator->now_ns)
-        return;
-    // The flight would be gone before a negligible sound had arrived.
-    bool negligible = arrival.sound.start_ns - transmission->start_ns > emulator->longest_delay_ns;
-    Fate fate = negligible || (overhears(station) && arrival.sound.power <= flight->noise)
-                    ? FATE_NOISE
-                : overhears(station) ? FATE_DELIVERED
-                                     : link_lock(emulator, &arrival, station->index);
-    if (fate != FATE_DELIVERED) {
-        give_up(station, &arrival, fate, NOBODY);
-        return;
-    }
-    Arrival *place = APPEND(station->receiver.coming), *first = station->receiver.coming.items;
-    for (; place > first && place[-1].sound.start_ns > arrival.sound.start_ns; place--)
-        *place = place[-1];
-    *place = arrival;
-    if (station->receiver.wake_on != WAKE_ON__NOTHING && place - first < 2)
-        schedule(emulator, station);
-}
-
-// One that is out of range may well be tuned elsewhere, but that is not why it misses the frame.
-static void check_range(Emulator *emulator, Flight *flight) {
-    const Station *addressee = &emulator->stations.items[flight->addressee];
-    Arrival arrival = arrival_of(emulator, flight, addressee->index);
-    Fate fate = link_lock(emulator, &arrival, addressee->index);
-    if (is_on(addressee) && fate != FATE_DELIVERED)
-        give_up(addressee, &arrival, fate, NOBODY);
-}
-
-void receivers_announce(Emulator *emulator, Flight *flight) {
-    if (flight->addressee != NOBODY &&
-        !span_within(flight->transmission.span, emulator->tunings[flight->addressee]))
-        check_range(emulator, flight);
-    // Two passes, so that the first, over everyone, has no branch to mispredict.
-    unsigned *tuned = emulator->tuned, count = 0;
-    for (unsigned i = 0; i < emulator->stations.count; i++) {
-        tuned[count] = i;
-        count += span_within(flight->transmission.span, emulator->tunings[i]);
-    }
-    for (unsigned i = 0; i < count; i++)
-        expect(emulator, &emulator->stations.items[tuned[i]], flight);
-}
-
-static bool keep_if_within(const Station *station, const Arrival *arrival, Span span) {
-    bool within = span_within(arrival->flight->transmission.span, span);
-    if (!within)
-        give_up(station, arrival, FATE_NOT_LISTENING, NOBODY);
-    return within;
-}
-
-void receiver_tune(Emulator *emulator, Station *station, Span span, WakeOn wake_on) {
-    receiver_catch_up(emulator, station);
-    Span before = emulator->tunings[station->index];
-    emulator->tunings[station->index] = span;
-    if ((span_width(before) > 0) != (span_width(span) > 0))
-        battery_settle(emulator, station);
-    station->receiver.wake_on = wake_on;
-    KEEP_IF(arrival, station->receiver.coming, keep_if_within(station, arrival, span));
-    KEEP_IF(arrival, station->receiver.locked, keep_if_within(station, arrival, span));
-    EACH (flight, emulator->flights)
-        if (span_within((*flight)->transmission.span, span) &&
-            !span_within((*flight)->transmission.span, before))
-            expect(emulator, station, *flight);
-    schedule(emulator, station);
-}
 
 // The frame that holds the receiver on this one's frequencies when it begins, if any.
 static const Transmission *holder(const Receiver *receiver, const Arrival *arrival) {
     for (size_t i = receiver->locked.count; i-- > 0;) {
         const Sound *held = &receiver->locked.items[i].sound;
+        if (held->start_ns + receiver->longest_ns <= arrival->sound.start_ns)
+            break;
         if (held->end_ns > arrival->sound.start_ns &&
             span_overlap(held->transmission->span, arrival->sound.transmission->span) > EDGE_HZ)
             return held->transmission;
@@ -123,18 +18,20 @@ static const Transmission *holder(const Receiver *receiver, const Arrival *arriv
 static void begin(Emulator *emulator, Station *station, const Arrival *arrival) {
     if (!overhears(station)) {
         if (arrival->sound.start_ns < station->sending.end_ns) {
-            give_up(station, arrival, FATE_HALF_DUPLEX, NOBODY);
+            arrival_give_up(station, arrival, FATE_HALF_DUPLEX, NOBODY);
             return;
         }
         const Transmission *held = holder(&station->receiver, arrival);
         if (held) {
-            give_up(station, arrival, fate_by(held->role), (int)held->source);
+            arrival_give_up(station, arrival, fate_by(held->role), (int)held->source);
             return;
         }
     }
     if (station->receiver.wake_on >= WAKE_ON__FRAME_START)
         inbox_frame(emulator, station, arrival, true);
     *APPEND(station->receiver.locked) = *arrival;
+    station->receiver.longest_ns =
+        later(station->receiver.longest_ns, arrival->sound.end_ns - arrival->sound.start_ns);
 }
 
 // All the sound on some frequencies, from a frame's start until now. The frames that follow that
@@ -175,40 +72,85 @@ static bool decode(Emulator *emulator, Station *station, Arrival *arrival, Backd
     return true;
 }
 
-static bool finish_if_ended(Emulator *emulator, Station *station, Arrival *arrival,
-                            Backdrop *backdrop) {
-    if (arrival->sound.end_ns > emulator->now_ns)
-        return false;
+// One that does not matter still takes its random number, so that the others' luck is the same.
+static bool finish(Emulator *emulator, Station *station, Arrival *arrival, Backdrop *backdrop) {
     if (!is_on(station))
-        give_up(station, arrival, FATE_NOT_LISTENING, NOBODY);
+        arrival_give_up(station, arrival, FATE_NOT_LISTENING, NOBODY);
+    else if (!arrival_matters(emulator, station, arrival))
+        random_bits(&station->random);
     else if (overhears(station) || decode(emulator, station, arrival, backdrop) ||
              station->receiver.wake_on == WAKE_ON__FRAME_EDGES)
         inbox_frame(emulator, station, arrival, false);
     return true;
 }
 
+static void finish_those_ended_by(Emulator *emulator, Station *station, int64_t time_ns) {
+    Backdrop backdrop = {0};
+    KEEP_IF(arrival, station->receiver.locked,
+            !(arrival->sound.end_ns <= time_ns && finish(emulator, station, arrival, &backdrop)));
+}
+
 void receiver_catch_up(Emulator *emulator, Station *station) {
     Receiver *receiver = &station->receiver;
-    size_t begun = 0;
-    while (begun < receiver->coming.count &&
-           receiver->coming.items[begun].sound.start_ns <= emulator->now_ns)
-        begin(emulator, station, &receiver->coming.items[begun++]);
-    DROP_FIRST(receiver->coming, begun);
-    Backdrop backdrop = {0};
-    KEEP_IF(arrival, receiver->locked, !finish_if_ended(emulator, station, arrival, &backdrop));
+    arrivals_gather(emulator, station);
+    while (receiver->begun < receiver->coming.count &&
+           receiver->coming.items[receiver->begun].sound.start_ns <= emulator->now_ns)
+        begin(emulator, station, &receiver->coming.items[receiver->begun++]);
+    if (2 * receiver->begun >= receiver->coming.count) {
+        DROP_FIRST(receiver->coming, receiver->begun);
+        receiver->begun = 0;
+        receiver->ordered = receiver->coming.count;
+    }
+    // It takes them as they end, though those that do not matter have not woken it.
+    if (wakes_at_end(receiver) && receiver->own_only)
+        finish_those_ended_by(emulator, station, emulator->now_ns - 1);
+    finish_those_ended_by(emulator, station, emulator->now_ns);
     if (receiver->wake_on != WAKE_ON__NOTHING)
-        schedule(emulator, station);
+        arrivals_schedule(emulator, station);
+}
+
+static void enrol(Emulator *emulator, Station *station, const Listen *listen) {
+    Receiver *receiver = &station->receiver;
+    if (receiver->wake_on == listen->wake_on && receiver->own_only == listen->own_only)
+        return;
+    receiver->wake_on = listen->wake_on;
+    receiver->own_only = listen->own_only;
+    KEEP_IF(index, emulator->wakeful, *index != station->index);
+    KEEP_IF(index, emulator->nosy, *index != station->index);
+    // Frames that a measured link may lose matter to everyone.
+    bool is_nosy = !receiver->own_only || emulator->scenario->links.count;
+    if (receiver->wake_on != WAKE_ON__NOTHING)
+        *APPEND(*(is_nosy ? &emulator->nosy : &emulator->wakeful)) = station->index;
+}
+
+void receiver_tune(Emulator *emulator, Station *station, const Listen *listen) {
+    receiver_catch_up(emulator, station);
+    Span before = station->receiver.tuning, span = SPAN_OF(listen);
+    station->receiver.tuning = span;
+    if ((span_width(before) > 0) != (span_width(span) > 0))
+        battery_settle(emulator, station);
+    enrol(emulator, station, listen);
+    arrivals_retune(emulator, station, before);
+    arrivals_schedule(emulator, station);
 }
 
 void receiver_interrupt(Emulator *emulator, Station *station, Fate fate) {
     if (overhears(station) && fate == FATE_HALF_DUPLEX)
         return;
     EACH (arrival, station->receiver.locked) {
-        give_up(station, arrival, fate, NOBODY);
+        arrival_give_up(station, arrival, fate, NOBODY);
         arrival->broken_parts = 1;
         if (fate == FATE_HALF_DUPLEX && station->receiver.wake_on == WAKE_ON__FRAME_EDGES)
             inbox_frame(emulator, station, arrival, false);
     }
     station->receiver.locked.count = 0;
-    schedule(emulator, station);
+    arrivals_schedule(emulator, station);
+}
+
+void receiver_shut_down(Emulator *emulator, Station *station) {
+    Receiver *receiver = &station->receiver;
+    receiver_catch_up(emulator, station);
+    while (receiver->begun < receiver->coming.count)
+        *APPEND(receiver->locked) = receiver->coming.items[receiver->begun++];
+    receiver_interrupt(emulator, station, FATE_UNFINISHED);
 }

@@ -144,7 +144,8 @@ static bool check_listen(const Case *c, const Listen *listen, Error *error) {
         (unsigned)listen->wake_on <= WAKE_ON__FRAME_END ||
         (listen->wake_on == WAKE_ON__FRAME_START && c->device->hears == HEARS_ALL_FRAMES) ||
         (listen->wake_on == WAKE_ON__FRAME_EDGES && c->device->mode);
-    if (c->device->hears == HEARS_NO_FRAMES || !may_wake)
+    if (c->device->hears == HEARS_NO_FRAMES || !may_wake ||
+        (listen->own_only && c->device->sends != SENDS_FRAMES))
         return REFUSE("a %s may not listen like that", c->role);
     return (listen->low_hz == 0 && listen->high_hz == 0) ||
            check_span(c, "listening", SPAN_OF(listen), error);

@@ -18,10 +18,11 @@ static void land(Emulator *emulator, Flight *flight) {
 // Every receiver must have caught up.
 static void land_flights(Emulator *emulator, int64_t ended_by_ns) {
     size_t landed = 0;
-    while (landed < emulator->flights.count &&
-           emulator->flights.items[landed]->transmission.end_ns <= ended_by_ns)
-        land(emulator, emulator->flights.items[landed++]);
-    DROP_FIRST(emulator->flights, landed);
+    while (landed < emulator->launches.count &&
+           emulator->launches.items[landed].flight->transmission.end_ns <= ended_by_ns)
+        land(emulator, emulator->launches.items[landed++].flight);
+    DROP_FIRST(emulator->launches, landed);
+    emulator->landed += landed;
 }
 
 // The earliest moment that the station may yet ask the water about.
@@ -41,7 +42,7 @@ static int64_t interest_ns(const Emulator *emulator, const Station *station) {
 static void settle_slot(Emulator *emulator) {
     int64_t horizon_ns = emulator->now_ns;
     EACH (station, emulator->stations) {
-        if (station->receiver.coming.count || station->receiver.locked.count)
+        if (receiver_has_work(emulator, station))
             receiver_catch_up(emulator, station);
         if (station->hydrophone.unreported)
             hydrophone_report(emulator, station);
@@ -98,11 +99,7 @@ void slot_begin(Emulator *emulator) {
 
 void run_end(Emulator *emulator) {
     EACH (station, emulator->stations) {
-        receiver_catch_up(emulator, station);
-        EACH (arrival, station->receiver.coming)
-            *APPEND(station->receiver.locked) = *arrival;
-        station->receiver.coming.count = 0;
-        receiver_interrupt(emulator, station, FATE_UNFINISHED);
+        receiver_shut_down(emulator, station);
         bursts_settle(emulator, station, true);
         battery_settle(emulator, station);
     }

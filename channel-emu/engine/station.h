@@ -47,11 +47,25 @@ typedef struct {
     uint32_t broken_parts; // a bit for each; a frame has only one
 } Arrival;
 
+typedef LIST(Arrival) ArrivalList;
+
 typedef struct {
     WakeOn wake_on;
-    LIST(Arrival) coming; // by the time at which they begin
-    LIST(Arrival) locked; // being received
+    bool own_only;
+    Span tuning;
+    uint64_t flights_met; // of all that have been launched
+    ArrivalList coming;
+    size_t begun, ordered; // so many of those are done with; so many are in order of their start
+    ArrivalList locked;    // being received
+    int64_t longest_ns;    // of any that it has locked on
 } Receiver;
+
+// A flight, with what every receiver asks of it.
+typedef struct {
+    Span span;
+    unsigned source;
+    Flight *flight;
+} Launch;
 
 static inline bool wakes_at_end(const Receiver *receiver) {
     return receiver->wake_on == WAKE_ON__FRAME_END || receiver->wake_on == WAKE_ON__FRAME_EDGES;
@@ -166,15 +180,19 @@ struct Emulator {
     char *stopped_by; // NULL unless it ended early
 
     SLICE(Station) stations;
-    Span *tunings;   // for each station, side by side because every frame looks through them all
-    unsigned *tuned; // room for those that one frame reaches
     LIST(unsigned) due, sniffers;
+    LIST(unsigned) wakeful, nosy; // whom their own frames wake, and whom anyone's do
     LIST(Absence) absences;
     uint64_t exchanges;
 
     Geometry *geometry;
     Water *water;
-    LIST(Flight *) flights; // in the order of sending
+    LIST(Launch) launches; // in order, until they have landed
+    uint64_t landed;
+    // Room to work in.
+    LIST(const Launch *) within_tuning;
+    ArrivalList reordered;
+    Order order;
     Decoder decoder;
     Synthesiser *synthesiser;
     int64_t window_ns; // of a sniffer's Sample
@@ -291,14 +309,35 @@ Reception packet_judge(Emulator *emulator, Station *station, Arrival *arrival, S
 Measurement *packet_measure(const Emulator *emulator, const Arrival *arrival, unsigned listener,
                             Arena *arena);
 
+// arrivals.c: the frames on their way to a receiver.
+static inline bool overhears(const Station *station) {
+    return station->spec.device->hears == HEARS_ALL_FRAMES;
+}
+void arrival_give_up(const Station *station, const Arrival *arrival, Fate fate, int culprit);
+// Whether anything depends on how it ends.
+bool arrival_matters(const Emulator *emulator, const Station *station, const Arrival *arrival);
+// Takes a flight that has just begun, and tells those whom it may wake.
+void arrivals_announce(Emulator *emulator, Flight *flight);
+// Adds those that have begun since the last call, and puts them all in order.
+void arrivals_gather(Emulator *emulator, Station *station);
+// Call it when the station has gathered, and then been tuned.
+void arrivals_retune(Emulator *emulator, Station *station, Span before);
+// Sets the timer for the next that is to wake it.
+void arrivals_schedule(Emulator *emulator, const Station *station);
+
 // receiver.c: receiving.
-void receiver_tune(Emulator *emulator, Station *station, Span span, WakeOn wake_on);
-// Sends a flight that has just begun on its way to all who are tuned to it.
-void receivers_announce(Emulator *emulator, Flight *flight);
+static inline bool receiver_has_work(const Emulator *emulator, const Station *station) {
+    const Receiver *receiver = &station->receiver;
+    return receiver->flights_met < emulator->landed + emulator->launches.count ||
+           receiver->coming.count || receiver->locked.count;
+}
+void receiver_tune(Emulator *emulator, Station *station, const Listen *listen);
 // Works through what has arrived by now.
 void receiver_catch_up(Emulator *emulator, Station *station);
 // Gives up the frames being received.
 void receiver_interrupt(Emulator *emulator, Station *station, Fate fate);
+// Gives up those that are still on their way too.
+void receiver_shut_down(Emulator *emulator, Station *station);
 
 // hydrophone.c: a sniffer's levels, windows and verdicts.
 void hydrophone_take_orders(Emulator *emulator, Station *station, const Plan *plan);

@@ -121,6 +121,9 @@ void transceiver_sense(Emulator *emulator, Station *station) {
     schedule_sense(emulator, station);
     if (!is_on(station))
         return;
+    // Its random numbers go first to the frames that have ended.
+    if (wakes_at_end(&station->receiver))
+        receiver_catch_up(emulator, station);
     battery_sense(emulator, station, (Interval){order->start_ns, order->end_ns});
     double power =
         sensed_power(emulator, station, order->span, (Interval){order->start_ns, order->end_ns});
@@ -159,8 +162,7 @@ static void launch(Emulator *emulator, Station *station, Flight *flight) {
         const double *gains = emulator->stations.items[flight->addressee].gains.of_channel;
         flight->capacity_share = gains ? gains[flight->channel] : 0;
     }
-    *APPEND(emulator->flights) = flight;
-    receivers_announce(emulator, flight);
+    arrivals_announce(emulator, flight);
 }
 
 // It takes the flight over, if there is one.
@@ -214,10 +216,10 @@ void transceiver_transmit(Emulator *emulator, Station *station) {
         free(order->flight);
         return;
     }
-    if (station->receiver.coming.count || station->receiver.locked.count) {
+    if (receiver_has_work(emulator, station))
         receiver_catch_up(emulator, station);
+    if (station->receiver.locked.count)
         receiver_interrupt(emulator, station, FATE_HALF_DUPLEX);
-    }
     station->sending = *transmission;
     radiate(emulator, station, transmission, 1, order->flight);
 }

@@ -7,31 +7,70 @@ static const double nats_a_bit_at_0_db = 0.0819; // just under -ln(1 - 0.07865)
 
 // A time over which the interference is constant.
 typedef struct {
-    int64_t end_ns;
+    int64_t start_ns, end_ns;
     double noise_like, tones;
-    const Sound *strongest;
+    unsigned tone_count;
+    size_t next_edge; // 0 until the edges have been listed
 } Stretch;
 
+static bool interferes(const Sound *sound, const Sound *frame) {
+    return sound->transmission->source != frame->transmission->source || sound->echo;
+}
+
 // A modem's spreading or coding turns a tone into noise.
-static Stretch stretch_from(int64_t start_ns, const Sound *frame, Sounds sounds) {
-    Stretch stretch = {.end_ns = frame->end_ns};
-    double most = 0;
+static void count_in(Stretch *stretch, const Sound *sound, const Sound *frame, int sign) {
+    if (sound->transmission->waveform == WAVEFORM__TONE && is_psk(frame->transmission->waveform)) {
+        stretch->tone_count += sign;
+        stretch->tones = stretch->tone_count ? stretch->tones + sign * sound->power : 0;
+    } else {
+        stretch->noise_like += sign * sound->power;
+    }
+}
+
+static Stretch first_stretch(const Sound *frame, Sounds sounds) {
+    Stretch stretch = {frame->start_ns, frame->end_ns};
     EACH (sound, sounds) {
-        if (sound->transmission->source == frame->transmission->source && !sound->echo)
+        if (!interferes(sound, frame) || sound->end_ns <= frame->start_ns)
             continue;
-        bool begun = sound->start_ns <= start_ns, over = sound->end_ns <= start_ns;
-        int64_t edge_ns = begun ? sound->end_ns : sound->start_ns;
-        stretch.end_ns = earlier(stretch.end_ns, over ? NEVER_NS : edge_ns);
-        double power = sound->power * (begun & !over);
-        if (sound->transmission->waveform == WAVEFORM__TONE &&
-            is_psk(frame->transmission->waveform))
-            stretch.tones += power;
-        else
-            stretch.noise_like += power;
-        stretch.strongest = power > most ? sound : stretch.strongest;
-        most = power > most ? power : most;
+        bool begun = sound->start_ns <= frame->start_ns;
+        stretch.end_ns = earlier(stretch.end_ns, begun ? sound->end_ns : sound->start_ns);
+        if (begun)
+            count_in(&stretch, sound, frame, 1);
     }
     return stretch;
+}
+
+// An edge's index is twice its sound's, plus one for an end. The frame's own end is the last.
+static void list_edges(Order *edges, const Sound *frame, Sounds sounds) {
+    edges->moments.count = 0;
+    for (size_t i = 0; i < 2 * sounds.count; i++) {
+        const Sound *sound = &sounds.items[i / 2];
+        int64_t time_ns = i % 2 ? sound->end_ns : sound->start_ns;
+        if (frame->start_ns < time_ns && time_ns < frame->end_ns && interferes(sound, frame))
+            *APPEND(edges->moments) = (Moment){time_ns, i};
+    }
+    order_sort(edges);
+    *APPEND(edges->moments) = (Moment){frame->end_ns};
+}
+
+// Most frames in a crowd die in their first stretch, so the others are found only if need be.
+static void move_on(Stretch *stretch, Order *edges, const Sound *frame, Sounds sounds) {
+    if (!stretch->next_edge)
+        list_edges(edges, frame, sounds);
+    const Moment *edge = &edges->moments.items[stretch->next_edge];
+    for (; edge->time_ns == stretch->end_ns; edge++, stretch->next_edge++)
+        count_in(stretch, &sounds.items[edge->index / 2], frame, edge->index % 2 ? -1 : 1);
+    stretch->start_ns = stretch->end_ns;
+    stretch->end_ns = edge->time_ns;
+}
+
+static const Sound *strongest_at(int64_t time_ns, const Sound *frame, Sounds sounds) {
+    const Sound *strongest = NULL;
+    EACH (sound, sounds)
+        if (interferes(sound, frame) && sound->start_ns <= time_ns && time_ns < sound->end_ns &&
+            (!strongest || sound->power > strongest->power))
+            strongest = sound;
+    return strongest;
 }
 
 static double log_bit_survival(Decoder *decoder, double eb_n0, double tones, double signal,
@@ -65,13 +104,13 @@ static inline Reception endure(Decoder *decoder, const Flight *flight, const Sou
         flight->coding_gain * span_width(flight->transmission.span) / flight->bit_rate;
     bool qpsk = flight->transmission.waveform != WAVEFORM__BPSK;
 
-    for (int64_t start_ns = frame->start_ns; start_ns < frame->end_ns;) {
-        Stretch stretch = stretch_from(start_ns, frame, sounds);
-        double noise = flight->noise + stretch.noise_like;
+    for (Stretch stretch = first_stretch(frame, sounds);;
+         move_on(&stretch, &decoder->edges, frame, sounds)) {
+        double noise = flight->noise + (stretch.noise_like > 0 ? stretch.noise_like : 0);
         double sinr = frame->power / (noise + stretch.tones);
         reception.sinr = sinr < reception.sinr ? sinr : reception.sinr;
         double eb_n0 = (stretch.tones ? frame->power / noise : sinr) * processing_gain;
-        double bits = flight->bit_rate * 1e-9 * (double)(stretch.end_ns - start_ns);
+        double bits = flight->bit_rate * 1e-9 * (double)(stretch.end_ns - stretch.start_ns);
         // Most collisions are so clearly fatal that the exact rate does not matter.
         bool hopeless = eb_n0 < 1 && bits * nats_a_bit_at_0_db > *margin_nats;
         if (!hopeless)
@@ -80,13 +119,16 @@ static inline Reception endure(Decoder *decoder, const Flight *flight, const Sou
         // The blame goes to what was loudest in the stretch where its luck ran out.
         if (hopeless || *margin_nats <= 0) {
             reception.fate = FATE_NOISE;
-            if (stretch.strongest && stretch.noise_like + stretch.tones > flight->noise)
-                blame(&reception, frame->transmission, stretch.strongest->transmission);
-            break;
+            const Sound *strongest = stretch.noise_like + stretch.tones > flight->noise
+                                         ? strongest_at(stretch.start_ns, frame, sounds)
+                                         : NULL;
+            if (strongest)
+                blame(&reception, frame->transmission, strongest->transmission);
+            return reception;
         }
-        start_ns = stretch.end_ns;
+        if (stretch.end_ns == frame->end_ns)
+            return reception;
     }
-    return reception;
 }
 
 Reception decoder_judge(Decoder *decoder, const Flight *flight, const Sound *frame, Sounds sounds,

@@ -2,11 +2,14 @@
 #pragma once
 
 #include "channel-emu/medium/flight.h"
+#include "lib/core/order.h"
 
 enum { TONE_CACHE_SIZE = 256 };
 
-// Starts zeroed. It only remembers results: averaging over a tone's phase is slow.
+// Starts zeroed.
 typedef struct {
+    Order edges; // room to work in; release it with order_release()
+    // Averaging over a tone's phase is slow.
     struct {
         double eb_n0, tone_to_signal, log_bit_survival;
         bool qpsk;

@@ -19,7 +19,11 @@ void flight_record(Flight *flight, unsigned receiver, const Reception *reception
     bool delivered = reception->fate == FATE_DELIVERED;
     bool first_delivery = delivered && !flight->decoders;
     bool as_good = delivered || !flight->decoders;
-    if (first_delivery || (as_good && reception->snr >= flight->reception.snr))
+    // Receivers tell in no set order, so that must not settle a tie.
+    bool is_better = reception->snr != flight->reception.snr || flight->addressee != NOBODY
+                         ? reception->snr >= flight->reception.snr
+                         : reception->fate <= flight->reception.fate;
+    if (first_delivery || (as_good && is_better))
         flight->reception = *reception;
     flight->decoders += delivered;
     Cargo *packet = &flight->packet;

@@ -7,13 +7,7 @@
 
 #include <string.h>
 
-enum { LEAST_COUPLING_BITS = 12, MOST_COUPLING_BITS = 20 };
-
-typedef struct {
-    uint32_t pair, epoch;
-    double frequency_hz;
-    Tap coupling;
-} CachedCoupling;
+enum { COUPLING_LIMIT_BYTES = 256 << 20, ABSORPTIONS = 509, NOISES = 509 };
 
 typedef struct {
     Span span;
@@ -27,11 +21,16 @@ struct Geometry {
     Position *before; // where each was in the last slot
     bool any_moving;
     Multipath *multipath;
-    uint32_t epoch; // counts the changes; a cached coupling from another epoch is stale
-    CachedCoupling *couplings;
-    unsigned coupling_bits;
-    double channel_noise[CHANNEL_LIMIT];  // 0 until it is asked for
-    CachedNoise noise[CHANNEL_LIMIT + 1]; // one for each channel, and one for outside the band
+    uint64_t epoch; // counts the changes
+    // Listeners share these if there are too many for one each.
+    SLICE(Vantage) vantages;
+    Coupling *couplings; // all their rows
+    uint64_t stamps;
+    struct {
+        double frequency_hz, db_per_km;
+    } absorptions[ABSORPTIONS];
+    double channel_noise[CHANNEL_LIMIT]; // 0 until it is asked for
+    CachedNoise noise[NOISES];
 };
 
 Geometry *geometry_create(const Scenario *scenario) {
@@ -44,12 +43,9 @@ Geometry *geometry_create(const Scenario *scenario) {
         geometry->movers[i] = mover_start(&scenario->actors.items[i]);
     if (scenario->sea.propagation || scenario->sea.fading.on)
         geometry->multipath = multipath_create(scenario, &geometry->sea, geometry->movers);
-    // Small enough to stay in the CPU's caches; a collision costs only a recomputation.
-    geometry->coupling_bits = LEAST_COUPLING_BITS;
-    while (geometry->coupling_bits < MOST_COUPLING_BITS &&
-           1U << geometry->coupling_bits < actors * actors)
-        geometry->coupling_bits++;
-    geometry->couplings = NEW_ARRAY(CachedCoupling, 1U << geometry->coupling_bits);
+    size_t rows = earlier((int64_t)actors, COUPLING_LIMIT_BYTES / sizeof(Coupling) / actors);
+    geometry->vantages.items = NEW_ARRAY(Vantage, geometry->vantages.count = rows);
+    geometry->couplings = NEW_ARRAY(Coupling, rows * actors);
     return geometry;
 }
 
@@ -59,6 +55,7 @@ void geometry_destroy(Geometry *geometry) {
     multipath_destroy(geometry->multipath);
     free(geometry->movers);
     free(geometry->before);
+    free(geometry->vantages.items);
     free(geometry->couplings);
     free(geometry);
 }
@@ -167,19 +164,47 @@ __attribute__((cold, noinline)) Tap geometry_coupling_from(const Geometry *geome
     return (Tap){path.delay_ns, from_db(-path_loss_db(&geometry->sea, &path, frequency_hz))};
 }
 
-Tap geometry_coupling(Geometry *geometry, unsigned from, unsigned to, double frequency_hz) {
-    // Only a measured link can differ between the two ways.
-    uint32_t first = from < to || geometry->scenario->links.count ? from : to,
-             pair = first << 16 | (from + to - first);
-    uint64_t key = (uint64_t)(int64_t)frequency_hz << 32 | pair;
-    CachedCoupling *cached =
-        &geometry->couplings[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - geometry->coupling_bits)];
-    if (cached->pair != pair || cached->epoch != geometry->epoch ||
-        cached->frequency_hz != frequency_hz)
-        *cached = (CachedCoupling){
-            pair, geometry->epoch, frequency_hz,
-            geometry_coupling_from(geometry, geometry->movers[from].at, from, to, frequency_hz)};
-    return cached->coupling;
+const Vantage *geometry_vantage(Geometry *geometry, unsigned listener) {
+    size_t rows = geometry->vantages.count, row = listener < rows ? listener : listener % rows;
+    Vantage *vantage = &geometry->vantages.items[row];
+    if (vantage->epoch != geometry->epoch || vantage->listener != listener)
+        *vantage = (Vantage){geometry, geometry->couplings + row * geometry->scenario->actors.count,
+                             ++geometry->stamps, geometry->epoch, listener};
+    return vantage;
+}
+
+void vantage_find_way(const Vantage *vantage, unsigned source) {
+    const Geometry *geometry = vantage->geometry;
+    const Sea *sea = &geometry->sea;
+    Position origin = geometry->movers[source].at;
+    Coupling *coupling = &vantage->row[source];
+    *coupling = (Coupling){.stamp = vantage->stamp};
+    if (geometry->multipath)
+        return;
+    Path path = straight_path(geometry, origin, source, vantage->listener);
+    coupling->tap.delay_ns = path.delay_ns;
+    if (isnan(path.measured_loss_db) && sea->absorption.model != ABSORPTION_FRANCOIS_GARRISON) {
+        coupling->range_m = path.range_m;
+        coupling->spreading_db = spreading_loss_db(sea, path.range_m);
+    }
+}
+
+void vantage_find_gain(const Vantage *vantage, unsigned source, double frequency_hz) {
+    Geometry *geometry = vantage->geometry;
+    Coupling *coupling = &vantage->row[source];
+    coupling->frequency_hz = frequency_hz;
+    if (!coupling->range_m) {
+        coupling->tap = geometry_coupling_from(geometry, geometry->movers[source].at, source,
+                                               vantage->listener, frequency_hz);
+        return;
+    }
+    __auto_type absorption = &geometry->absorptions[(uint32_t)frequency_hz % ABSORPTIONS];
+    if (absorption->frequency_hz != frequency_hz) {
+        absorption->frequency_hz = frequency_hz;
+        absorption->db_per_km = absorption_db_per_km(&geometry->sea.absorption, frequency_hz, 0);
+    }
+    coupling->tap.gain =
+        from_db(-(coupling->spreading_db + absorption->db_per_km * coupling->range_m / 1000));
 }
 
 double geometry_channel_noise(Geometry *geometry, unsigned channel) {
@@ -190,7 +215,7 @@ double geometry_channel_noise(Geometry *geometry, unsigned channel) {
 }
 
 double geometry_noise(Geometry *geometry, Span span) {
-    CachedNoise *cached = &geometry->noise[channel_of(&geometry->scenario->band, span) + 1];
+    CachedNoise *cached = &geometry->noise[(uint32_t)span.low_hz % COUNT(geometry->noise)];
     if (cached->span.low_hz != span.low_hz || cached->span.high_hz != span.high_hz)
         *cached = (CachedNoise){span, sea_noise_power(&geometry->sea, span)};
     return cached->power;

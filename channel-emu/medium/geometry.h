@@ -31,7 +31,47 @@ double geometry_closing_mps(const Geometry *geometry, unsigned from, unsigned to
 Tap geometry_coupling_from(const Geometry *geometry, Position origin, unsigned from, unsigned to,
                            double frequency_hz);
 
-// These remember their results until something changes.
-Tap geometry_coupling(Geometry *geometry, unsigned from, unsigned to, double frequency_hz);
+// The rest remember their results until something changes.
+
+// The way from one source, and its gain at the frequency that was last asked for.
+typedef struct {
+    Tap tap;
+    double frequency_hz;
+    uint64_t stamp;               // it is stale unless this is its vantage's
+    double range_m, spreading_db; // 0 unless the gain follows from these alone
+} Coupling;
+
+// The ways from every source to one listener. They lie together, as a crowd's are met together.
+typedef struct {
+    Geometry *geometry;
+    Coupling *row;
+    uint64_t stamp, epoch;
+    unsigned listener;
+} Vantage;
+
+// Valid until the next call of this, or of geometry_coupling().
+const Vantage *geometry_vantage(Geometry *geometry, unsigned listener);
+void vantage_find_way(const Vantage *vantage, unsigned source);
+void vantage_find_gain(const Vantage *vantage, unsigned source, double frequency_hz);
+
+// Only in a sea with no multipath.
+static inline int64_t vantage_delay_ns(const Vantage *vantage, unsigned source) {
+    if (vantage->row[source].stamp != vantage->stamp)
+        vantage_find_way(vantage, source);
+    return vantage->row[source].tap.delay_ns;
+}
+
+static inline Tap vantage_tap(const Vantage *vantage, unsigned source, double frequency_hz) {
+    vantage_delay_ns(vantage, source);
+    if (vantage->row[source].frequency_hz != frequency_hz)
+        vantage_find_gain(vantage, source, frequency_hz);
+    return vantage->row[source].tap;
+}
+
+static inline Tap geometry_coupling(Geometry *geometry, unsigned from, unsigned to,
+                                    double frequency_hz) {
+    return vantage_tap(geometry_vantage(geometry, to), from, frequency_hz);
+}
+
 double geometry_channel_noise(Geometry *geometry, unsigned channel);
 double geometry_noise(Geometry *geometry, Span span);

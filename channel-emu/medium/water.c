@@ -114,20 +114,21 @@ static Tap coupling_to(Water *water, const Entry *entry, unsigned listener) {
                : geometry_coupling(water->geometry, source, listener, hz);
 }
 
-// Its power is 0 if it misses the span or the time.
-static Sound sound_at(Water *water, const Entry *entry, unsigned listener, Span span,
-                      int64_t from_ns, int64_t to_ns) {
-    const Transmission *transmission = &entry->transmission;
-    if (transmission->start_ns >= to_ns || transmission->source == listener)
-        return (Sound){0};
-    Tap coupling = coupling_to(water, entry, listener);
-    Sound sound = {transmission->start_ns + coupling.delay_ns,
-                   transmission->end_ns + coupling.delay_ns, 0, transmission};
-    // Whether it overlaps is a coin toss in a crowd, so this is arithmetic and not a branch.
-    bool overlaps = (sound.start_ns < to_ns) & (sound.end_ns > from_ns);
-    sound.power =
-        transmission->power * coupling.gain * transmission_share(transmission, span) * overlaps;
-    return sound;
+static void add_straight(Water *water, const Vantage *vantage, const Entry *entry, Span span,
+                         Interval time) {
+    const Transmission *sent = &entry->transmission;
+    if (sent->start_ns >= time.end_ns || sent->source == vantage->listener)
+        return;
+    Tap tap = entry->left_behind ? coupling_to(water, entry, vantage->listener)
+                                 : (Tap){vantage_delay_ns(vantage, sent->source)};
+    Sound sound = {sent->start_ns + tap.delay_ns, sent->end_ns + tap.delay_ns, 0, sent};
+    if ((sound.start_ns >= time.end_ns) | (sound.end_ns <= time.start_ns))
+        return;
+    if (!entry->left_behind)
+        tap = vantage_tap(vantage, sent->source, span_centre(sent->span));
+    sound.power = sent->power * tap.gain * transmission_share(sent, span);
+    if (sound.power > water->negligible_power)
+        *APPEND(water->found) = sound;
 }
 
 static void add_tap(Water *water, const Transmission *sent, Tap tap, unsigned echo, double power,
@@ -161,20 +162,18 @@ static void add_taps(Water *water, const Transmission *sent, const Position *ori
 
 Sounds water_sounds(Water *water, unsigned listener, Span span, int64_t from_ns, int64_t to_ns) {
     water->found.count = 0;
+    const Vantage *vantage = geometry_vantage(water->geometry, listener);
     Lanes lanes = lanes_of(water, span);
     for (unsigned lane = lanes.first; lane <= lanes.last; lane++) {
         EACH (entry, water->lanes[lane]) {
             bool met_already = lane > lanes.first && entry->first_lane < lane;
             if (met_already)
                 continue;
-            if (water->multipath) {
+            if (water->multipath)
                 add_taps(water, &entry->transmission, entry->left_behind ? &entry->origin : NULL,
                          listener, span, (Interval){from_ns, to_ns});
-                continue;
-            }
-            Sound *sound = APPEND(water->found);
-            *sound = sound_at(water, entry, listener, span, from_ns, to_ns);
-            water->found.count -= sound->power <= water->negligible_power;
+            else
+                add_straight(water, vantage, entry, span, (Interval){from_ns, to_ns});
         }
     }
     return (Sounds){water->found.items, water->found.count};

@@ -38,7 +38,7 @@ double path_loss_db(const Sea *sea, const Path *path, double frequency_hz) {
     if (!isnan(path->measured_loss_db))
         return path->measured_loss_db;
     if (!path->rays.count)
-        return sea->spreading * to_db(path->range_m) +
+        return spreading_loss_db(sea, path->range_m) +
                absorption_db_per_km(&sea->absorption, frequency_hz, path->depth_m) * path->range_m /
                    1000;
     Toll toll = path_toll(sea, path, frequency_hz);

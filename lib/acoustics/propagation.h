@@ -51,6 +51,11 @@ typedef struct {
 Toll path_toll(const Sea *sea, const Path *path, double frequency_hz);
 double ray_gain(const Ray *ray, Toll toll);
 
+// Along a straight line.
+static inline double spreading_loss_db(const Sea *sea, double range_m) {
+    return sea->spreading * to_db(range_m);
+}
+
 // Of all its rays together, with no fading.
 double path_loss_db(const Sea *sea, const Path *path, double frequency_hz);
 

@@ -34,6 +34,16 @@ char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2), 
         &grown->items[grown->count++];                                                             \
     })
 
+// Sets its count. New items are left for the caller to fill in.
+#define RESIZE(list, new_count)                                                                    \
+    do {                                                                                           \
+        (list).count = (new_count);                                                                \
+        if ((list).count > (list).capacity) {                                                      \
+            (list).capacity = 2 * (list).count;                                                    \
+            (list).items = reallocate((list).items, (list).capacity, sizeof *(list).items);        \
+        }                                                                                          \
+    } while (0)
+
 // Loops over anything with `items` and `count`, with `item` pointing at each in turn.
 #define EACH(item, list)                                                                           \
     for (__auto_type(item) = (list).items; (size_t)((item) - (list).items) < (list).count; (item)++)

@@ -6,6 +6,10 @@ static void tune(const Stack *stack, Span span) {
     bool acts_on_frames =
         stack->actor->setup->node->acknowledges || stack_relays(stack) || stack_is_unslotted(stack);
     actor_listen(stack->actor, span, acts_on_frames ? WAKE_ON__FRAME_END : WAKE_ON__NOTHING);
+    // Any frame that wakes a sender lets it take up a new packet early.
+    stack->actor->plan.listen->own_only =
+        !acts_on_frames || !node_sends(stack->actor->setup->node) ||
+        (!stack_relays(stack) && !stack_is_unslotted(stack) && stack->source == &saturated_source);
 }
 
 // Otherwise it only ever waits for its own Acks.

@@ -1,0 +1,177 @@
+// The frames on their way to each receiver. One that a frame cannot wake is not told of it, but
+// gathers all that it has missed when it next has to, which in a crowd is far quicker.
+#include "channel-emu/engine/station.h"
+
+static bool understands(const Station *station, const Transmission *transmission) {
+    if (overhears(station))
+        return transmission->role != ROLE__JAMMER;
+    return device_decodes(station->spec.device, transmission->waveform);
+}
+
+void arrival_give_up(const Station *station, const Arrival *arrival, Fate fate, int culprit) {
+    Flight *flight = arrival->flight;
+    if (flight_is_for(flight, station->index) && !overhears(station))
+        flight_record(flight, station->index,
+                      &(Reception){fate, culprit, arrival->sound.power / flight->noise, NAN,
+                                   arrival->sound.end_ns});
+}
+
+// A measured `frame_loss` takes a random number, but only for a frame that has survived.
+bool arrival_matters(const Emulator *emulator, const Station *station, const Arrival *arrival) {
+    const Flight *flight = arrival->flight;
+    return !station->receiver.own_only || flight_is_for(flight, station->index) ||
+           (emulator->scenario->links.count &&
+            link_frame_loss(emulator, flight->transmission.source, station->index));
+}
+
+// When it is to wake the station, if at all.
+static int64_t waking_ns(const Emulator *emulator, const Station *station, const Arrival *arrival) {
+    WakeOn wake_on = station->receiver.wake_on;
+    return wake_on == WAKE_ON__NOTHING || !arrival_matters(emulator, station, arrival) ? NEVER_NS
+           : wake_on == WAKE_ON__FRAME_END ? arrival->sound.end_ns
+                                           : arrival->sound.start_ns;
+}
+
+static void expect(Emulator *emulator, Station *station, Flight *flight, int64_t after_ns) {
+    const Transmission *transmission = &flight->transmission;
+    if (transmission->source == station->index || !understands(station, transmission))
+        return;
+    Arrival arrival = arrival_of(emulator, flight, station->index);
+    if (arrival.sound.start_ns <= after_ns)
+        return;
+    // The flight would be gone before a negligible sound had arrived.
+    bool negligible = arrival.sound.start_ns - transmission->start_ns > emulator->longest_delay_ns;
+    Fate fate = negligible || (overhears(station) && arrival.sound.power <= flight->noise)
+                    ? FATE_NOISE
+                : overhears(station) ? FATE_DELIVERED
+                                     : link_lock(emulator, &arrival, station->index);
+    if (fate != FATE_DELIVERED) {
+        arrival_give_up(station, &arrival, fate, NOBODY);
+        return;
+    }
+    *APPEND(station->receiver.coming) = arrival;
+    int64_t time_ns = waking_ns(emulator, station, &arrival);
+    if (time_ns != NEVER_NS)
+        hasten_timer(emulator, station, RECEIVE, time_ns);
+}
+
+static void meet_new_flights(Emulator *emulator, Station *station) {
+    Receiver *receiver = &station->receiver;
+    size_t first = receiver->flights_met - emulator->landed, end = emulator->launches.count;
+    receiver->flights_met = emulator->landed + end;
+    if (first == end || span_width(receiver->tuning) <= 0 || !is_on(station))
+        return;
+    // Two passes, so that the first, over them all, has no branch to mispredict.
+    RESIZE(emulator->within_tuning, end - first);
+    const Launch **within = emulator->within_tuning.items;
+    size_t count = 0;
+    for (const Launch *launch = emulator->launches.items + first; first < end; first++, launch++) {
+        within[count] = launch;
+        count += span_within(launch->span, receiver->tuning);
+    }
+    const Vantage *vantage =
+        count > 1 ? geometry_vantage(emulator->geometry, station->index) : NULL;
+    for (size_t i = 0; vantage && i < count; i++)
+        __builtin_prefetch(&vantage->row[within[i]->source]);
+    for (size_t i = 0; i < count; i++)
+        expect(emulator, station, within[i]->flight, 0);
+}
+
+// One that is out of range may well be tuned elsewhere, but that is not why it misses the frame.
+static void check_range(Emulator *emulator, Flight *flight, const Station *addressee) {
+    Arrival arrival = arrival_of(emulator, flight, addressee->index);
+    Fate fate = link_lock(emulator, &arrival, addressee->index);
+    if (is_on(addressee) && fate != FATE_DELIVERED)
+        arrival_give_up(addressee, &arrival, fate, NOBODY);
+}
+
+void arrivals_announce(Emulator *emulator, Flight *flight) {
+    Station *stations = emulator->stations.items;
+    *APPEND(emulator->launches) =
+        (Launch){flight->transmission.span, flight->transmission.source, flight};
+    if (flight->addressee != NOBODY) {
+        Station *addressee = &stations[flight->addressee];
+        if (!span_within(flight->transmission.span, addressee->receiver.tuning))
+            check_range(emulator, flight, addressee);
+        meet_new_flights(emulator, addressee);
+    }
+    EACH (index, emulator->nosy)
+        meet_new_flights(emulator, &stations[*index]);
+    if (flight->addressee == NOBODY)
+        EACH (index, emulator->wakeful)
+            meet_new_flights(emulator, &stations[*index]);
+}
+
+static void put_in_order(Emulator *emulator, Receiver *receiver) {
+    Order *order = &emulator->order;
+    RESIZE(order->moments, receiver->coming.count - receiver->begun);
+    const Arrival *waiting = receiver->coming.items + receiver->begun;
+    for (size_t i = 0; i < order->moments.count; i++)
+        order->moments.items[i] = (Moment){waiting[i].sound.start_ns, i};
+    order_sort(order);
+    RESIZE(emulator->reordered, order->moments.count);
+    for (size_t i = 0; i < order->moments.count; i++)
+        emulator->reordered.items[i] = waiting[order->moments.items[i].index];
+    memcpy(receiver->coming.items, emulator->reordered.items,
+           order->moments.count * sizeof *waiting);
+    receiver->coming.count = order->moments.count;
+    receiver->begun = 0;
+}
+
+// A few are moved to their places one by one.
+static void order_the_new(Emulator *emulator, Receiver *receiver) {
+    enum { FEW = 4 };
+    if (receiver->coming.count - receiver->ordered > FEW) {
+        put_in_order(emulator, receiver);
+    } else {
+        Arrival *first = receiver->coming.items + receiver->begun;
+        for (size_t i = receiver->ordered; i < receiver->coming.count; i++) {
+            Arrival *place = &receiver->coming.items[i], arrival = *place;
+            for (; place > first && place[-1].sound.start_ns > arrival.sound.start_ns; place--)
+                *place = place[-1];
+            *place = arrival;
+        }
+    }
+    receiver->ordered = receiver->coming.count;
+}
+
+void arrivals_gather(Emulator *emulator, Station *station) {
+    meet_new_flights(emulator, station);
+    if (station->receiver.ordered < station->receiver.coming.count)
+        order_the_new(emulator, &station->receiver);
+}
+
+static bool keep_if_within(const Station *station, const Arrival *arrival) {
+    bool within = span_within(arrival->flight->transmission.span, station->receiver.tuning);
+    if (!within)
+        arrival_give_up(station, arrival, FATE_NOT_LISTENING, NOBODY);
+    return within;
+}
+
+void arrivals_retune(Emulator *emulator, Station *station, Span before) {
+    Receiver *receiver = &station->receiver;
+    DROP_FIRST(receiver->coming, receiver->begun);
+    KEEP_IF(arrival, receiver->coming, keep_if_within(station, arrival));
+    KEEP_IF(arrival, receiver->locked, keep_if_within(station, arrival));
+    receiver->begun = 0;
+    receiver->ordered = receiver->coming.count;
+    EACH (launch, emulator->launches)
+        if (span_within(launch->span, receiver->tuning) && !span_within(launch->span, before) &&
+            is_on(station))
+            expect(emulator, station, launch->flight, emulator->now_ns);
+    arrivals_gather(emulator, station);
+}
+
+void arrivals_schedule(Emulator *emulator, const Station *station) {
+    const Receiver *receiver = &station->receiver;
+    int64_t next_ns = NEVER_NS;
+    EACH (arrival, receiver->locked)
+        if (wakes_at_end(receiver) && arrival_matters(emulator, station, arrival))
+            next_ns = earlier(next_ns, arrival->sound.end_ns);
+    for (size_t i = receiver->begun;
+         receiver->wake_on != WAKE_ON__NOTHING && i < receiver->coming.count &&
+         receiver->coming.items[i].sound.start_ns < next_ns;
+         i++)
+        next_ns = earlier(next_ns, waking_ns(emulator, station, &receiver->coming.items[i]));
+    set_timer(emulator, station, RECEIVE, next_ns);
+}
