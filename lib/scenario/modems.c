@@ -44,7 +44,7 @@ static bool fit_address(Reader *reader, ActorSpec *actor) {
                  device->least_address, device->most_address);
 }
 
-bool connect_modem(Reader *reader, ActorSpec *actor) {
+static bool connect_modem(Reader *reader, ActorSpec *actor) {
     ModemSpec *modem = &actor->modem;
     if (!fit_address(reader, actor))
         return false;
@@ -107,7 +107,7 @@ static bool take_band(Reader *reader, ActorSpec *actor) {
                 jammer->target);
 }
 
-bool aim_at_modem(Reader *reader, ActorSpec *actor) {
+static bool aim_at_modem(Reader *reader, ActorSpec *actor) {
     JammerSpec *jammer = &actor->jammer;
     jammer->band = scenario_of(reader)->band;
     const ActorSpec *missed =
@@ -117,6 +117,14 @@ bool aim_at_modem(Reader *reader, ActorSpec *actor) {
         tree_put_text(actor->source, reader->memory, "target", missed->entry);
     }
     return !jammer->target || take_band(reader, actor);
+}
+
+bool connect_modems(Reader *reader) {
+    EACH (actor, scenario_of(reader)->actors)
+        if ((actor->role == ROLE__MODEM && !connect_modem(reader, actor)) ||
+            (actor->role == ROLE__JAMMER && !aim_at_modem(reader, actor)))
+            return false;
+    return true;
 }
 
 // Its band cannot change in a run, though its strategy can.

@@ -49,9 +49,8 @@ FieldReader read_route; // Positions
 // modems.c
 // Reads a modem's `model`, on which its other keys' defaults depend.
 bool take_model_defaults(Reader *reader, ActorSpec *actor);
-bool connect_modem(Reader *reader, ActorSpec *actor);
-// Gives a jammer its band: the scenario's, or its `target`'s.
-bool aim_at_modem(Reader *reader, ActorSpec *actor);
+// It also gives each jammer its band: the scenario's, or its `target`'s.
+bool connect_modems(Reader *reader);
 bool check_aim(Reader *reader);
 
 // kinds.c

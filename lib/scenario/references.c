@@ -116,9 +116,7 @@ bool connect_actors(Reader *reader) {
     EACH (actor, scenario->actors) {
         any_external |= actor->external && !program_playing(scenario->programs, actor->name);
         if ((actor->role == ROLE__NODE && !connect_node(reader, actor)) ||
-            (actor->role == ROLE__SNIFFER && !connect_sniffer(reader, actor)) ||
-            (actor->role == ROLE__MODEM && !connect_modem(reader, actor)) ||
-            (actor->role == ROLE__JAMMER && !aim_at_modem(reader, actor)))
+            (actor->role == ROLE__SNIFFER && !connect_sniffer(reader, actor)))
             return false;
     }
     // A person takes longer to start a program than a launcher does.
