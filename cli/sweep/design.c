@@ -5,8 +5,10 @@
 enum { DESIGN_FORMAT = 1 };
 
 void design_release(Design *design) {
-    EACH (axis, design->axes)
+    EACH (axis, design->axes) {
         free(axis->values.items);
+        free(axis->settings.items);
+    }
     free(design->axes.items);
     free(design->metrics.items);
     arena_release(&design->memory);
@@ -40,19 +42,27 @@ static const char *trimmed(Arena *memory, const char *text, size_t length) {
     return arena_format(memory, "%.*s", (int)length, text);
 }
 
-static bool add_values(Design *design, Axis *axis, const char *text, Error *error) {
+static Axis *last_axis(const Design *design) {
+    return &design->axes.items[design->axes.count - 1];
+}
+
+static bool add_value(Design *design, const char *value, Error *error) {
+    Axis *axis = last_axis(design);
+    if (!*value)
+        return FAIL(error, STATUS_BAD_INPUT, "a value is empty");
+    EACH (earlier, axis->values)
+        if (strcmp(*earlier, value) == 0)
+            return FAIL(error, STATUS_BAD_INPUT, "`%.200s` is there twice", value);
+    *APPEND(axis->values) = value;
+    return design_settings(design) <= SETTING_LIMIT ||
+           FAIL(error, STATUS_BAD_INPUT, "the grid passes the limit of %d settings", SETTING_LIMIT);
+}
+
+static bool add_values(Design *design, const char *text, Error *error) {
     for (size_t length;; text += length + 1) {
         length = value_length(text);
-        const char *value = trimmed(&design->memory, text, length);
-        if (!*value)
-            return FAIL(error, STATUS_BAD_INPUT, "a value is empty");
-        EACH (earlier, axis->values)
-            if (strcmp(*earlier, value) == 0)
-                return FAIL(error, STATUS_BAD_INPUT, "`%.200s` is there twice", value);
-        *APPEND(axis->values) = value;
-        if (design_settings(design) > SETTING_LIMIT)
-            return FAIL(error, STATUS_BAD_INPUT, "the grid passes the limit of %d settings",
-                        SETTING_LIMIT);
+        if (!add_value(design, trimmed(&design->memory, text, length), error))
+            return false;
         if (!text[length])
             return true;
     }
@@ -62,11 +72,7 @@ static bool lies_within(const char *path, const char *outer) {
     return strncmp(path, outer, strlen(outer)) == 0 && strchr(".", path[strlen(outer)]);
 }
 
-static bool add_axis(Design *design, const char *option, Error *error) {
-    size_t length = strcspn(option, "=");
-    const char *key = trimmed(&design->memory, option, length);
-    if (!*key || !option[length])
-        return FAIL(error, STATUS_BAD_INPUT, "write KEY=A,B,C");
+bool design_add_axis(Design *design, const char *key, Error *error) {
     if (strcmp(key, "seed") == 0)
         return FAIL(error, STATUS_BAD_INPUT, "use --seeds N, and --seed for the first of them");
     if (lies_within(key, "expect"))
@@ -75,9 +81,21 @@ static bool add_axis(Design *design, const char *option, Error *error) {
     EACH (axis, design->axes)
         if (lies_within(axis->key, key))
             return FAIL(error, STATUS_BAD_INPUT, "`%s` is varied already", axis->key);
-    Axis *axis = APPEND(design->axes);
-    *axis = (Axis){key};
-    return add_values(design, axis, option + length + 1, error);
+    *APPEND(design->axes) = (Axis){arena_format(&design->memory, "%s", key)};
+    return true;
+}
+
+bool design_add_label(Design *design, const char *label, Names settings, Error *error) {
+    *APPEND(last_axis(design)->settings) = settings;
+    return add_value(design, arena_format(&design->memory, "%s", label), error);
+}
+
+static bool add_axis(Design *design, const char *option, Error *error) {
+    size_t length = strcspn(option, "=");
+    const char *key = trimmed(&design->memory, option, length);
+    if (!*key || !option[length])
+        return FAIL(error, STATUS_BAD_INPUT, "write KEY=A,B,C");
+    return design_add_axis(design, key, error) && add_values(design, option + length + 1, error);
 }
 
 bool design_vary(Design *design, const char *option, Error *error) {
@@ -113,6 +131,15 @@ const char *design_value(const Design *design, size_t setting, const Axis *axis)
     return axis->values.items[setting / design_stride(design, axis) % axis->values.count];
 }
 
+Names design_assignments(Design *design, size_t setting, const Axis *axis) {
+    size_t index = setting / design_stride(design, axis) % axis->values.count;
+    if (axis->settings.count)
+        return axis->settings.items[index];
+    const char **text = ARENA_ARRAY(&design->memory, const char *, 1);
+    *text = arena_format(&design->memory, "%s=%s", axis->key, axis->values.items[index]);
+    return (Names){text, 1};
+}
+
 bool design_check_same(const Design *design, const Design *found, Error *error) {
     if (strcmp(design->build, found->build) != 0)
         return FAIL(error, STATUS_BAD_INPUT,
@@ -120,7 +147,8 @@ bool design_check_same(const Design *design, const Design *found, Error *error) 
                     "build for the whole sweep, or name another folder");
     return strcmp(design->fingerprint, found->fingerprint) == 0 ||
            FAIL(error, STATUS_BAD_INPUT,
-                "it is from a different sweep (another scenario, or other values or seeds), and "
+                "it is from a different sweep (another scenario, or other values, seeds or "
+                "classes), and "
                 "results never mix; name another folder");
 }
 

@@ -16,6 +16,7 @@ typedef LIST(const char *) Texts;
 typedef struct {
     const char *key;
     Texts values;
+    LIST(Names) settings; // for each value, if those are only labels; not kept in a journal
 } Axis;
 
 // Starts zeroed. All its texts are in its own arena.
@@ -23,6 +24,7 @@ typedef struct {
     const char *title;
     const char *build; // a hash of the program that plays the runs; empty if it was not recorded
     const char *fingerprint; // of all that decides the results
+    const char *guests;      // a hash of the classes that play in it, if the library's host has any
     LIST(Axis) axes;
     Texts metrics; // of all settings together; the slot's length, if recorded, is last
     Seed first_seed;
@@ -36,12 +38,19 @@ void design_release(Design *design);
 // Adds the axis that `--vary KEY=A,B,C` asks for.
 bool design_vary(Design *design, const char *option, Error *error);
 
+// The same in steps, for values that are labels: a key, and then each label with its settings, each
+// PATH=VALUE, which must be in the design's arena.
+bool design_add_axis(Design *design, const char *key, Error *error);
+bool design_add_label(Design *design, const char *label, Names settings, Error *error);
+
 size_t design_settings(const Design *design);
 size_t design_runs(const Design *design);
 Seed design_seed(const Design *design, size_t run);
 // How far apart two settings are that differ by one step along the axis.
 size_t design_stride(const Design *design, const Axis *axis);
 const char *design_value(const Design *design, size_t setting, const Axis *axis);
+// What the axis sets there, each as PATH=VALUE.
+Names design_assignments(Design *design, size_t setting, const Axis *axis);
 
 // Fails, and names the cause, unless the runs of `found` may be mixed with those of `design`.
 bool design_check_same(const Design *design, const Design *found, Error *error);

@@ -1,5 +1,6 @@
 #include "cli/sweep/fingerprint.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <sodium.h>
 
@@ -13,9 +14,13 @@ static const char *finish(crypto_generichash_state *hash, Arena *memory) {
 }
 
 bool fingerprint_build(Design *design, Error *error) {
-    FILE *program = fopen("/proc/self/exe", "rbe");
+    Dl_info library;
+    const char *path = design->guests && dladdr((void *)fingerprint_build, &library)
+                           ? library.dli_fname
+                           : "/proc/self/exe";
+    FILE *program = fopen(path, "rbe");
     if (!program)
-        return FAIL(error, STATUS_FAILED, "cannot read /proc/self/exe, to tell builds apart: %s",
+        return FAIL(error, STATUS_FAILED, "cannot read %s, to tell builds apart: %s", path,
                     strerror(errno));
     crypto_generichash_state hash;
     crypto_generichash_init(&hash, NULL, 0, HASH_BYTES);
@@ -51,6 +56,8 @@ void fingerprint_sweep(Design *design, Scenario *const *scenarios) {
     json_object_del(json, "seed_drawn"); // the seed counts, not how it was chosen
     hash_text(&hash, json_dumps(json, JSON_COMPACT));
     json_decref(json);
+    if (design->guests)
+        hash_text(&hash, text_format("%s", design->guests));
     for (size_t setting = 0; setting < design_settings(design); setting++)
         hash_scenario(&hash, scenarios[setting]);
     design->fingerprint = finish(&hash, &design->memory);

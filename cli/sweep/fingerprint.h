@@ -3,7 +3,7 @@
 
 #include "cli/sweep/design.h"
 
-// Fills in `build`, from the bytes of the running program.
+// Fills in `build`, from the bytes of the running program, or of the library that Python runs.
 bool fingerprint_build(Design *design, Error *error);
 
 // Fills in `fingerprint`, from the rest of the design and the scenario of each setting.

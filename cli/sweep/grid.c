@@ -17,18 +17,22 @@ static Scenario *open_setting(Design *design, size_t setting, const char *name,
     *APPEND(settings) = text_format("expect=[]");
     EACH (text, *common)
         *APPEND(settings) = text_format("%s", *text);
-    EACH (axis, design->axes)
-        *APPEND(settings) = text_format("%s=%s", axis->key, design_value(design, setting, axis));
+    EACH (axis, design->axes) {
+        Names assignments = design_assignments(design, setting, axis);
+        EACH (text, assignments)
+            *APPEND(settings) = text_format("%s", *text);
+    }
     Scenario *scenario = scenario_open_quietly(name, &settings, error);
     settings_release(&settings);
     return scenario;
 }
 
-static bool can_sweep(const Scenario *scenario, Error *error) {
+static bool can_sweep(const Design *design, const Scenario *scenario, Error *error) {
     if (scenario->endless)
         return FAIL(error, STATUS_BAD_INPUT,
                     "%s: an endless run cannot be swept; use --set slots=N", scenario->origin);
-    return launch_check(scenario, &how, error);
+    // Python checks that it has a class for each external actor.
+    return design->guests ? sim_can_play(scenario, error) : launch_check(scenario, &how, error);
 }
 
 static void blame_setting(const Design *design, size_t setting, Error *error) {
@@ -103,7 +107,7 @@ bool grid_open(Grid *grid, Design *design, const char *name, const Settings *set
     do {
         Scenario *scenario = open_setting(design, setting, name, settings, error);
         *APPEND(grid->scenarios) = scenario;
-        if (!scenario || !can_sweep(scenario, error)) {
+        if (!scenario || !can_sweep(design, scenario, error)) {
             if (!strstr(error->text, "--set "))
                 blame_setting(design, setting, error);
             return false;
@@ -138,7 +142,8 @@ size_t grid_row_size(const Grid *grid) {
 }
 
 // Each number is written as in summary.json.
-static void write_row(const Design *design, size_t run, json_t *summary, char *row) {
+void grid_write_row(const Grid *grid, size_t run, json_t *summary, char *row) {
+    const Design *design = grid->design;
     row += sprintf(row, "%zu,%s", run, json_string_value(json_object_get(summary, "digest")));
     EACH (path, design->metrics) {
         const json_t *value = metric_at(summary, *path);
@@ -156,7 +161,7 @@ bool grid_play(const Grid *grid, size_t run, char *row, Error *error) {
     bool played = scenario_reseed(scenario, design_seed(design, run), error) &&
                   sim_run(scenario, &how.run, &summary, error);
     if (played) {
-        write_row(design, run, summary, row);
+        grid_write_row(grid, run, summary, row);
     } else {
         error_prefix(error, "seed %s", seed_text(scenario->seed).digits);
         blame_setting(design, run / design->seeds, error);

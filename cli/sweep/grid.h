@@ -21,5 +21,8 @@ bool grid_resume(const Grid *grid, const Design *found, Error *error);
 // The most that a row can take, with its NUL.
 size_t grid_row_size(const Grid *grid);
 
-// Plays one run, and writes its row for the journal.
+// A run's row for the journal.
+void grid_write_row(const Grid *grid, size_t run, json_t *summary, char *row);
+
+// Plays one run, and writes its row.
 bool grid_play(const Grid *grid, size_t run, char *row, Error *error);
