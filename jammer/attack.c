@@ -31,7 +31,8 @@ Transmit *jammer_emit(Jammer *jammer, Span span, Waveform waveform, Interval tim
     time.end_ns =
         earlier(time.end_ns, time.start_ns + later(2 * setup->timing->slot_ns, LONGEST_COMMAND_NS));
     int64_t duration_ns = time.end_ns - time.start_ns;
-    double cost_j = acoustic_watts(from_db(setup->level_db)) * to_seconds(duration_ns);
+    double level_db = jammer->level_db ?: setup->level_db;
+    double cost_j = acoustic_watts(from_db(level_db)) * to_seconds(duration_ns);
     if_idle &= !jammer->setup->continuous;
     if (duration_ns < SHORTEST_TRANSMIT_NS || time.start_ns < jammer->emitting_until_ns ||
         !budget_spend(&jammer->budget, cost_j, jammer->setup->energy_j,
@@ -39,6 +40,7 @@ Transmit *jammer_emit(Jammer *jammer, Span span, Waveform waveform, Interval tim
         return NULL;
     jammer->emitting_until_ns = time.end_ns;
     Transmit *emission = actor_transmit(jammer->actor, span, waveform, time.start_ns, duration_ns);
+    emission->level_db = level_db;
     emission->if_idle = if_idle;
     emission->per_channel = jammer->setup->width > 1;
     return emission;

@@ -30,6 +30,8 @@ static void take_readings(Jammer *jammer, const Wake *wake) {
     jammer->observed.sensed = jammer->own_reading < wake->n_readings;
     jammer->observed.read_busy =
         jammer->observed.sensed && wake->readings[jammer->own_reading]->busy;
+    if (jammer->observed.sensed && jammer->strategy->note_reading)
+        jammer->strategy->note_reading(jammer);
 }
 
 static void overhear_packet(Jammer *jammer, const Heard *heard) {
@@ -89,6 +91,8 @@ static void begin_turn(Jammer *jammer, Turn turn) {
     if (!strategy->choose)
         return;
     int channel = jammer->observed.channel = (int)strategy->choose(jammer, turn.slot);
+    if (channel == NO_TARGET)
+        return;
     if (strategy->hears == HEARS_OWN_CHANNEL && channel != before)
         tune(jammer, channel_span(jammer->actor->setup->band, channel));
     if (strategy->strikes == STRIKES_DATA)
@@ -108,7 +112,8 @@ static Turn next_turn(const Jammer *jammer, int64_t now_ns) {
 
 static void keep_time(Jammer *jammer, int64_t now_ns) {
     Turn turn = next_turn(jammer, now_ns);
-    if (turn.start_ns == now_ns) {
+    const Strategy *strategy = jammer->strategy;
+    if (turn.start_ns == now_ns && (!strategy->is_ready || strategy->is_ready(jammer, turn.slot))) {
         begin_turn(jammer, turn);
         turn = next_turn(jammer, now_ns);
     }
@@ -121,9 +126,10 @@ static bool wake(void *state, const Wake *wake, Error *error) {
     if (wake->n_readings)
         take_readings(jammer, wake);
     const Strategy *strategy =
-        wake->setup ? (const Strategy *)actor_take_kind(jammer->actor, strategies,
-                                                        jammer->setup->strategy, error)
-                    : jammer->strategy;
+        jammer->actor->guest ? &guest_strategy
+        : wake->setup        ? (const Strategy *)actor_take_kind(jammer->actor, strategies,
+                                                                 jammer->setup->strategy, error)
+                             : jammer->strategy;
     if (!strategy)
         return false;
 

@@ -26,6 +26,7 @@ typedef struct {
     unsigned channels;
     Turn turn;
     Observation observed;
+    double level_db;   // of this turn, if its strategy has chosen less than the full one; else 0
     double *last_used; // for each channel, a score that is higher the more recent its data
 
     // The latest data frame that it heard, if `frame_bytes` is not 0.
@@ -51,7 +52,7 @@ struct Strategy {
     Kind kind;
     Hearing hears;
     void *(*create)(const Jammer *jammer);
-    unsigned (*choose)(Jammer *jammer, int64_t slot);
+    unsigned (*choose)(Jammer *jammer, int64_t slot); // NO_TARGET to let the turn pass
     // Called when the turn in `jammer->observed` is over.
     void (*review)(Jammer *jammer);
     // Replaces the usual attack: to sense, and then emit the turn's burst unless a primary is
@@ -64,7 +65,14 @@ struct Strategy {
     Strikes strikes;
     // The same for a modem's packet.
     void (*overhear_packet)(Jammer *jammer, const Heard *heard, const ModemPacket *header);
+    // False puts the turn off until the wake is resumed.
+    bool (*is_ready)(Jammer *jammer, int64_t slot);
+    // The turn's reading has come.
+    void (*note_reading)(Jammer *jammer);
 };
+
+// That of a jammer that has a guest to choose for it.
+extern const Strategy guest_strategy;
 
 // The `width` channels around this one.
 Span jammer_span(const Jammer *jammer, unsigned channel);

@@ -1,5 +1,6 @@
 #include "node/node.h"
 
+#include "node/guest.h"
 #include "node/link/receiver.h"
 #include "node/link/sender.h"
 #include "node/net/relay.h"
@@ -29,7 +30,9 @@ static bool choose_layers(Stack *stack, const Policy **followed, Error *error) {
                     : *network->traffic && node_sends(node) ? &saturated_source
                                                             : NULL;
     bool is_timed = stack->source == &saturated_source && network->interval_ns;
-    stack->policy = (const Policy *)actor_take_kind(stack->actor, policies, node->policy, error);
+    stack->policy = stack->actor->guest ? &guest_policy
+                                        : (const Policy *)actor_take_kind(stack->actor, policies,
+                                                                          node->policy, error);
     return stack->policy && (stack->mac = layer_named(macs, network->mac, error)) &&
            (stack->router = layer_named(routers, network->routing, error)) &&
            (!is_timed || (stack->source = layer_named(timed_sources, network->traffic, error))) &&

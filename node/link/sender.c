@@ -189,6 +189,8 @@ static void take_chance(Sender *sender, int64_t now_ns) {
         sender->decision =
             in_time ? stack->policy->decide(sender->policy_state, stack->actor, chance.slot)
                     : (Decision){ACTION_SLEEP};
+    if (sender->decision.action == ACTION_UNDECIDED)
+        return;
     sender->decided_slot = chance.slot;
     if (sender->decision.action != ACTION_SLEEP)
         begin_attempt(sender, &chance, is_new, now_ns);
