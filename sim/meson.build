@@ -2,8 +2,13 @@ sim_sources = files(
   'catalogue.c', 'sim.c',
 )
 
+# Only libseajam.so has these.
+library_sources = files(
+  'library/guard.c', 'library/scenarios.c', 'library/seat.c', 'library/session.c',
+)
+
 roles = [channel, primary, jammer, node, sniffer, modem]
 sim = declare_dependency(
-  link_with: static_library('seajam', sim_sources, dependencies: roles),
+  link_with: static_library('sim', sim_sources, dependencies: roles),
   dependencies: roles,
 )

@@ -15,6 +15,8 @@ static const Behaviour *const behaviours[] = {
     [ROLE__SNIFFER] = &sniffer_behaviour,
 };
 
+const Plan plan_to_follow = PLAN__INIT;
+
 typedef struct {
     Actor *shipped;
     Player player;
@@ -63,18 +65,26 @@ void sim_take_over(Sim *sim, unsigned actor, Player player) {
     sim->seats.items[actor].player = player;
 }
 
+Emulator *sim_emulator(const Sim *sim) {
+    return sim->run->emulator;
+}
+
 bool sim_is_over(const Sim *sim) {
     return emulator_next_ns(sim->run->emulator) == NEVER_NS;
 }
 
-static bool exchange(Sim *sim, unsigned index, Error *error) {
-    Emulator *emulator = sim->run->emulator;
-    const Player *player = &sim->seats.items[index].player;
-    const Plan *plan = player->answer(player->context, emulator_wake(emulator, index), error);
-    if (plan && emulator_answer(emulator, index, plan, error))
+bool sim_answer(Sim *sim, unsigned actor, const Plan *plan, Error *error) {
+    if (plan && emulator_answer(sim->run->emulator, actor, plan, error))
         return true;
-    error_prefix(error, "%s", sim->run->scenario->actors.items[index].name);
+    error_prefix(error, "%s", sim->run->scenario->actors.items[actor].name);
     return false;
+}
+
+static bool exchange(Sim *sim, unsigned index, Error *error) {
+    const Player *player = &sim->seats.items[index].player;
+    const Plan *plan =
+        player->answer(player->context, emulator_wake(sim->run->emulator, index), error);
+    return plan == &plan_to_follow || sim_answer(sim, index, plan, error);
 }
 
 // Sleeps until the next event is due, and gives the virtual time that the run may advance to.

@@ -12,6 +12,10 @@ typedef struct {
     const Plan *(*answer)(void *context, const Wake *wake, Error *error);
 } Player;
 
+// A player may give this in place of a plan, and bring the plan to sim_answer() before the next
+// step.
+extern const Plan plan_to_follow;
+
 // Fails, as bad input, if the scenario has modems or UDP ports, which need processes of their own.
 bool sim_can_play(const Scenario *scenario, Error *error);
 
@@ -22,9 +26,11 @@ Sim *sim_create(const Scenario *scenario, const RunOptions *options, Error *erro
 void sim_observe(Sim *sim, Observer observer);
 void sim_take_over(Sim *sim, unsigned actor, Player player);
 
+Emulator *sim_emulator(const Sim *sim);
 bool sim_is_over(const Sim *sim);
 // Goes on until some actors have answered, or a slot begins.
 bool sim_step(Sim *sim, Error *error);
+bool sim_answer(Sim *sim, unsigned actor, const Plan *plan, Error *error);
 // Steps to the end.
 bool sim_play(Sim *sim, Error *error);
 

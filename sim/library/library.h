@@ -1,0 +1,87 @@
+// What libseajam.so exports, for the Python package; python/seajam/_library.py mirrors it. It calls
+// nothing back: the host asks for one event after another, and answers those that are questions.
+// No two threads may be in it at once. Any text that it returns is for seajam_free().
+#pragma once
+
+#include "lib/actor/guest.h"
+#include "lib/scenario/scenario.h"
+
+// Raise the number with any change to this file, to lib/actor/guest.h or to cli/sweep/hosted.c.
+#define LIBRARY_INTERFACE SEAJAM_VERSION " (interface 1)"
+
+// Below these are the NewsKinds.
+typedef enum {
+    EVENT_CHOICE = NEWS_READING + 1, // for seajam_choose()
+    EVENT_WAKE,                      // of a bare actor, for seajam_plan()
+    EVENT_PLAN,                      // to send, in a run that was joined
+    EVENT_SLOT,                      // one begins: its news has been told, and nothing asked yet
+    EVENT_PAUSE,                     // only so that the host can attend to its signals
+    EVENT_OVER,
+    EVENT_FAILURE,
+} EventKind;
+
+// Memory of the host's that a session reads and writes, since arguments cost more than a slot does.
+typedef struct {
+    // The latest event. Its bytes, an encoded message or a frame, last until the next.
+    int actor, channel, outcome;
+    int64_t now_ns, slot;
+    double sinr_db;
+    Position at;
+    const uint8_t *bytes;
+    size_t size;
+
+    Choice choice;
+    Error error;
+} Exchange;
+
+typedef enum {
+    SEAT_BARE = 1,       // the host makes the plans itself
+    SEAT_WANTS_SINR = 2, // as in a Hello
+    SEAT_EACH_SLOT = 4,  // it is told its news as each slot begins, and EVENT_SLOT follows
+} SeatFlag;
+
+typedef struct Session Session;
+
+const char *seajam_interface(void);
+void seajam_free(char *text);
+
+// ---- Scenarios ----
+
+// Each setting is PATH=VALUE.
+Scenario *seajam_load(const char *name, const char **settings, size_t count, Error *error);
+// Its actors, channels and warnings, and why it cannot run in this process, as JSON.
+char *seajam_describe(const Scenario *scenario, Error *error);
+void seajam_unload(Scenario *scenario);
+
+// ---- Sessions: errors go to the exchange, which must outlive the session ----
+
+// A run in this process. It has the scenario to itself until it is finished. `seed` and `folder`
+// may be NULL.
+Session *seajam_start(Scenario *scenario, const char *seed, const char *folder, bool pcap,
+                      Exchange *exchange);
+// Gives the host one of its actors, before the first event.
+bool seajam_take_over(Session *session, unsigned actor, const char *behaviour, unsigned flags);
+
+// Actor 0, a node or a jammer, in a run that the host has joined and brings each Wake from.
+Session *seajam_join(Role role, Exchange *exchange);
+bool seajam_wake(Session *session, const uint8_t *bytes, size_t size);
+// Serves its UDP ports and `tun`. `descriptor` is then what to watch for more, or -1.
+bool seajam_serve_ports(Session *session, int *descriptor);
+
+int seajam_next(Session *session);
+
+// A refused answer leaves the question open.
+bool seajam_choose(Session *session);
+bool seajam_plan(Session *session, const uint8_t *bytes, size_t size);
+
+// These are for an actor that has been told its setup. A course goes with its next plan.
+void seajam_warm_up(Session *session, unsigned actor, double slots);
+void seajam_steer(Session *session, unsigned actor, double x_m, double y_m, double depth_m,
+                  double speed_mps);
+uint64_t seajam_random_bits(Session *session, unsigned actor);
+int seajam_meeting_channel(const Session *session, unsigned actor, int64_t slot); // or -1
+double seajam_frames_destroyed(const Session *session, unsigned actor);
+
+// Saves the results and frees the session. With a `cause`, the run is ended early. It gives the
+// summary as JSON, or NULL if there is none, or a failure to tell of.
+char *seajam_finish(Session *session, const char *cause);

@@ -1,0 +1,147 @@
+#include "sim/library/seat.h"
+
+#include "jammer/jammer.h"
+#include "node/node.h"
+#include "node/settings.h"
+
+HostSeat *seat_create(unsigned index, Role role, unsigned flags) {
+    HostSeat *seat = NEW(HostSeat);
+    *seat = (HostSeat){index, flags};
+    if (!(flags & SEAT_BARE)) {
+        seat->actor = actor_create(role == ROLE__NODE ? &node_behaviour : &jammer_behaviour);
+        seat->actor->guest = &seat->guest;
+    }
+    return seat;
+}
+
+void seat_destroy(HostSeat *seat) {
+    if (!seat)
+        return;
+    actor_destroy(seat->actor);
+    free(seat->guest.news.items);
+    free(seat);
+}
+
+// Nobody is woken at the run's very end, so a guest has a farewell just before it, in which it
+// learns how the last slot went.
+static int64_t farewell_ns(const Timing *timing) {
+    return slot_start_ns(timing, timing->slots) - 1;
+}
+
+bool seat_wake(HostSeat *seat, const Wake *wake, Error *error) {
+    Guest *guest = &seat->guest;
+    seat->wake = wake;
+    seat->plan = NULL;
+    seat->told = guest->news.count = 0;
+    if (!seat->actor)
+        return true;
+    if (wake->at) // first, so that a guest starts knowing where it is
+        *APPEND(guest->news) = (News){NEWS_PLACE, .subject = wake->at};
+    if (wake->setup)
+        *APPEND(guest->news) = (News){NEWS_SETUP, .subject = wake->setup};
+    Wake given = *wake;
+    seat->is_farewell = wake->now_ns >= farewell_ns((wake->setup ?: seat->actor->setup)->timing);
+    given.now_ns += seat->is_farewell;
+    guest->state = GUEST_IDLE;
+    seat->plan = actor_answer(seat->actor, &given, error);
+    return seat->plan;
+}
+
+const News *seat_next_news(HostSeat *seat) {
+    return seat->told < seat->guest.news.count ? &seat->guest.news.items[seat->told++] : NULL;
+}
+
+bool seat_is_asking(const HostSeat *seat) {
+    return seat->actor ? seat->guest.state == GUEST_ASKED && !seat->is_farewell : !seat->plan;
+}
+
+static bool resume(HostSeat *seat, const Choice *choice, Error *error) {
+    seat->guest.choice = *choice;
+    seat->guest.state = GUEST_HAS_CHOSEN;
+    seat->plan = actor_resume(seat->actor, seat->wake->now_ns, error);
+    return seat->plan;
+}
+
+bool seat_skip_warmup(HostSeat *seat, Error *error) {
+    int64_t unwanted = -seat->warmup_slots - seat->guest.slot;
+    return !seat->actor || !seat_is_asking(seat) || unwanted <= 0 ||
+           resume(seat, &(Choice){.rest_slots = (double)(unwanted - 1)}, error);
+}
+
+// ---- What a guest may choose ----
+
+#define REFUSE(...) FAIL(error, STATUS_BAD_INPUT, __VA_ARGS__)
+
+static bool is_whole(double value, double least, double most) {
+    return value >= least && value <= most && value == floor(value);
+}
+
+static bool check_channel(const Setup *setup, double channel, Error *error) {
+    unsigned last = setup->band->channels - 1;
+    return is_whole(channel, 0, last) ||
+           REFUSE("there is no channel %.15g: they are 0 to %u", channel, last);
+}
+
+static bool check_level(const Setup *setup, double level_db, Error *error) {
+    if (!(level_db >= 1 && level_db <= setup->level_db))
+        return REFUSE("a level of %g dB is outside 1 dB to its `level` of %g dB", level_db,
+                      setup->level_db);
+    const NetworkSetup *network =
+        setup->role_case == SETUP__ROLE_NODE ? node_network(setup->node) : NULL;
+    bool is_allowed = !network || !network->n_levels_db || level_db == setup->level_db;
+    for (size_t i = 0; !is_allowed && i < network->n_levels_db; i++)
+        is_allowed = network->levels_db[i] == level_db;
+    return is_allowed || REFUSE("%g dB is not one of its `levels`", level_db);
+}
+
+static bool check_node(const Setup *setup, const Choice *choice, Error *error) {
+    if (choice->has_width)
+        return REFUSE("only a jammer chooses a width");
+    if (choice->has_itinerary && !node_network(setup->node)->announces)
+        return REFUSE("an itinerary needs `policy: dodge`, and a peer with `receiver: one`");
+    for (int i = 0; choice->has_itinerary && i < ITINERARY_SLOTS; i++)
+        if (!check_channel(setup, choice->itinerary[i], error))
+            return false;
+    return is_whole(choice->rest_slots, 0, INFINITY) ||
+           REFUSE("it cannot rest for %g slots", choice->rest_slots);
+}
+
+static bool check_jammer(const Setup *setup, const Choice *choice, Error *error) {
+    if (choice->rest_slots != 0 || choice->has_itinerary)
+        return REFUSE("only a node rests, or has an itinerary");
+    return !choice->has_width || is_whole(choice->width, 1, setup->band->channels) ||
+           REFUSE("a width of %g is not 1 to %u channels", choice->width, setup->band->channels);
+}
+
+bool seat_choose(HostSeat *seat, const Choice *choice, Error *error) {
+    const Setup *setup = seat->actor->setup;
+    if ((choice->acts && !check_channel(setup, choice->channel, error)) ||
+        (choice->has_level && !check_level(setup, choice->level_db, error)) ||
+        !(setup->role_case == SETUP__ROLE_NODE ? check_node : check_jammer)(setup, choice, error))
+        return false;
+    Choice bounded = *choice;
+    bounded.rest_slots =
+        fmin(choice->rest_slots, (double)(setup->timing->slots - seat->guest.slot));
+    return resume(seat, &bounded, error);
+}
+
+// ---- The plan ----
+
+const Plan *seat_plan(HostSeat *seat) {
+    if (!seat->actor)
+        return seat->plan;
+    Plan *plan = &seat->actor->plan;
+    if (seat->is_farewell) { // a shipped actor has none, so it must leave no mark
+        *plan = (Plan){PROTOBUF_C_MESSAGE_INIT(&plan__descriptor), plan->turn};
+        return plan;
+    }
+    const Timing *timing = seat->actor->setup->timing;
+    plan->wake_ns = earlier(plan->wake_ns ?: NEVER_NS, farewell_ns(timing));
+    if (seat->flags & SEAT_EACH_SLOT)
+        plan->wake_ns =
+            earlier(plan->wake_ns,
+                    slot_start_ns(timing, later(0, slot_at(timing, seat->wake->now_ns) + 1)));
+    plan->course = seat->has_course ? &seat->course : NULL;
+    seat->has_course = false;
+    return plan;
+}
