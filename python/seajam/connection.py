@@ -1,11 +1,14 @@
 """An actor's connection to the emulator: joining, repeating what may be lost, and giving up."""
 
 import contextlib
+import functools
 import json
+import math
 import os
 import re
 import secrets
 import sys
+import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -23,6 +26,7 @@ _REPEAT_S = 1.0
 # A proxy in front of an emulator that is still starting hangs up too, so one failure is no proof.
 _HANDSHAKE_FAILURE_LIMIT = 25
 _ENDPOINT = re.compile(r"tcp://(?:([^\W_][\w.-]*)|\[([\w:.%-]+)\]):0*(\d{1,5})", re.ASCII)
+_context_lock = threading.Lock()
 _from_z85: Callable[[str], bytes] = z85.decode  # older pyzmq leaves it untyped
 
 
@@ -66,6 +70,20 @@ def _host_of(endpoint: str) -> str:
     return match[1] or match[2]
 
 
+def _context() -> "zmq.Context[zmq.Socket[bytes]]":
+    """One for all of a process's actors, as each costs threads and descriptors."""
+    with _context_lock:
+        return _context_of(os.getpid())  # none survives a fork
+
+
+@functools.cache
+def _context_of(process: int) -> "zmq.Context[zmq.Socket[bytes]]":
+    context = zmq.Context()
+    context.set(zmq.MAX_SOCKETS, context.get(zmq.SOCKET_LIMIT))
+    context.setsockopt(zmq.LINGER, 0)
+    return context
+
+
 class Connection:
     """`check` is called after each silent second, and may raise to end the wait."""
 
@@ -73,7 +91,7 @@ class Connection:
         self,
         endpoint: str,
         key: Key,
-        role: wire.Role,
+        introduction: wire.Hello,
         wait_s: float = 60,
         check: Callable[[], None] = lambda: None,
     ) -> None:
@@ -83,22 +101,27 @@ class Connection:
         self._session = secrets.randbits(64)
         self._answered_turn = self._unanswered_repeats = self._handshake_failures = 0
         self._joined = False
-        self._context = zmq.Context()
-        self._context.setsockopt(zmq.LINGER, 0)
         self._dial()
-        self._send(wire.ToChannel(hello=wire.Hello(protocol=_PROTOCOL, name=key.name, role=role)))
+        hello = wire.Hello(protocol=_PROTOCOL, name=key.name)
+        hello.MergeFrom(introduction)
+        self._send(wire.ToChannel(hello=hello))
 
     def close(self) -> None:
-        self._context.destroy()
+        if not self._socket.closed:
+            self._stop_watching()
+            self._socket.close()
 
     def answer(self, plan: wire.Plan) -> None:
         self._answered_turn = plan.turn
         self._send(wire.ToChannel(plan=plan))
 
-    def receive(self) -> wire.Wake | None:
-        """The next Wake, or None at the end of a complete run."""
+    def receive(self, attend: Callable[[], int] | None = None) -> wire.Wake | None:
+        """The next Wake, or None at the end of a complete run.
+
+        `attend` is called first, and again whenever the descriptor that it gives can be read.
+        """
         while True:
-            message = self._take()
+            message = self._take(attend)
             if message.HasField("stop"):
                 if message.stop.refusal:
                     raise SeajamError(message.stop.refusal)
@@ -127,7 +150,7 @@ class Connection:
             self._check()
 
     def _dial(self) -> None:
-        socket = self._socket = self._context.socket(zmq.DEALER)
+        socket = self._socket = _context().socket(zmq.DEALER)
         socket.curve_serverkey = self._key.channel_key
         socket.curve_publickey = self._key.public_key
         socket.curve_secretkey = self._key.secret_key
@@ -139,7 +162,8 @@ class Connection:
             self._monitor = socket.get_monitor_socket(
                 zmq.EVENT_HANDSHAKE_FAILED_AUTH
                 | zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL
-                | zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL
+                | zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL,
+                f"inproc://handshakes-{self._session}",
             )
         try:
             socket.connect(self._endpoint)
@@ -157,16 +181,33 @@ class Connection:
         with contextlib.suppress(zmq.Again):  # it is repeated later
             self._socket.send(self._latest, zmq.DONTWAIT)
 
-    def _take(self) -> wire.ToActor:
+    def _stop_watching(self) -> None:
+        if not self._monitor.closed:
+            self._socket.disable_monitor()
+            self._monitor.close()
+
+    def _attend_while_waiting(self, attend: Callable[[], int]) -> None:
+        give_up = time.monotonic() + _REPEAT_S
+        poller = zmq.Poller()
+        poller.register(self._socket, zmq.POLLIN)
+        poller.register(attend(), zmq.POLLIN)
+        while (left_s := give_up - time.monotonic()) > 0:
+            if self._socket in dict(poller.poll(math.ceil(1000 * left_s))):
+                return
+            attend()
+        raise zmq.Again
+
+    def _take(self, attend: Callable[[], int] | None) -> wire.ToActor:
         while True:
             try:
+                if attend:
+                    self._attend_while_waiting(attend)
                 message = wire.ToActor.FromString(self._socket.recv())
                 break
             except zmq.Again:
                 self._repeat()
         if not self._joined:
-            self._socket.disable_monitor()
-            self._monitor.close()
+            self._stop_watching()
         self._joined, self._unanswered_repeats = True, 0
         return message
 

@@ -1,125 +1,162 @@
-"""A Gymnasium environment, in virtual time. Importing this registers it as `seajam/Access-v0`."""
+"""Gymnasium environments. Importing this registers `seajam/Access-v0` and `seajam/Jammer-v0`."""
 
-import weakref
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
 import gymnasium
 import numpy as np
-from numpy.typing import NDArray
 
+from seajam import seajam_pb2 as wire
+from seajam._library import OVER
+from seajam.agents import Observation, Sighting
+from seajam.cast import Settings
 from seajam.connection import SeajamError
-from seajam.launcher import Run, Scenario, Settings
-from seajam.policy import Outcome, Policy
+from seajam.decision import Decision
+from seajam.episodes import RENDER_MODES, Episodes, Folder, Opponents
+from seajam.scenario import Name
+from seajam.session import Session
 
-Observation = NDArray[np.float32]
+__all__ = ["AccessEnv", "JammerEnv", "Sighting"]
 
-_DRAWN_SEED_LIMIT = 2**53
-
-
-class _Puppet(Policy):
-    """Leaves each choice open, for `step` to add to the plan before it is sent."""
-
-    open_slot: int | None = None
-    outcome: Outcome | None = None
-
-    def choose(self, slot: int) -> None:
-        self.open_slot = slot
-
-    def learn(self, channel: int, outcome: Outcome) -> None:
-        self.outcome = outcome
+Action = int | np.integer[Any] | Decision
 
 
-class AccessEnv(gymnasium.Env[Observation, int | np.integer[Any]]):
-    """The agent is the policy of one node, and an episode is one run of the scenario.
+class _Env(gymnasium.Env[Observation, Action], gymnasium.utils.EzPickle):
+    """An episode is one run of the scenario, and a step is one choice of the agent's.
 
-    An action is the channel for a slot, and the reward is 1 for an Ack. `observation[age, channel,
-    outcome]` is 1 if that was the choice, and its `Outcome`, `age` slots before the latest. The
-    last step is truncated, and has the run's summary in `info["summary"]`.
+    The last step is truncated, and has the run's summary in `info["summary"]`.
     """
+
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 10}
+    _role: ClassVar[wire.Role]
 
     def __init__(
         self,
-        scenario: Scenario = "reference",
-        node: str = "auv",
-        settings: Settings | None = None,
-        history: int = 8,
+        scenario: Name,
+        name: str,
+        settings: Settings | None,
+        history: int,
+        **others: Any,
     ) -> None:
-        if history < 1:
-            raise ValueError("the history must be at least one slot")
-        self._scenario, self._name, self._settings = scenario, node, dict(settings or {})
-        self._run: Run | None = None
-        self._seed: int | None = None  # of the episode under way
-        self._start(0)  # only the engine knows how many channels the scenario has
-        self.close()
-        shape = (history, self._node.channels, len(Outcome))
-        self._recent: Observation = np.zeros(shape, np.float32)
-        self.observation_space = gymnasium.spaces.Box(0, 1, shape, np.float32)
-        self.action_space = gymnasium.spaces.Discrete(self._node.channels)
+        gymnasium.utils.EzPickle.__init__(self, scenario, name, settings, history, **others)
+        self._episodes = Episodes(scenario, [name], settings, history=history, **others)
+        (self._name, self._agent), *rest = self._episodes.agents.items()
+        if rest:
+            raise SeajamError(f"`{name}` stands for several actors; name one, as `{self._name}`", 2)
+        if self._agent.role != self._role:
+            raise SeajamError(f"`{name}` is not a {wire.Role.Name(self._role).lower()}", 2)
+        self.render_mode = others["render_mode"]
+        self.observation_space = self._agent.observation_space
+        self.action_space = self._agent.action_space
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """With a seed, the sea is that of `seajam run --seed`. `info["seed"]` is the run's."""
-        super().reset(seed=seed)
-        self.close()
-        self._seed = int(self.np_random.integers(_DRAWN_SEED_LIMIT)) if seed is None else seed
-        self._recent[:] = 0
-        return self._recent.copy(), {"seed": self._seed}
+        """With a seed, the sea is that of `seajam run --seed`. `info["seed"]` is the run's.
 
-    def step(
-        self, action: int | np.integer[Any]
-    ) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        if self._seed is None:
-            raise gymnasium.error.ResetNeeded("no episode is under way: call reset()")
-        # The first observation is empty whatever the seed, so the engine is not needed until now.
-        run = self._run or self._start(self._seed)
-        node = self._node
-        assert node.open_slot is not None
-        info: dict[str, Any] = {"slot": node.open_slot}
-        node.attempt(node.open_slot, int(action))
-        run.connections[self._name].answer(node.plan)
-        over = not self._await_choice(run)
+        `options` has settings for this episode alone, and may have its `opponents` and `out`.
+        """
+        super().reset(seed=None if seed is None else int(seed))
+        info = {"seed": self._episodes.reset(seed, self.np_random, options)}
+        return self._agent.history.view(), info
 
-        self._recent[1:] = self._recent[:-1]
-        self._recent[0] = 0
-        if node.outcome is not None:
-            self._recent[0, action, node.outcome] = 1
-        info["outcome"] = node.outcome
+    def step(self, action: Action) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        session = self._episodes.session or self._start()
+        slot = session.exchange.slot
+        session.choose(self._agent.interpret(action))
+        over = self._advance(session)
+        observation, reward, info = self._agent.end_step(slot)
         if over:
-            info["summary"] = run.summary()
-            self.close()
-        return self._recent.copy(), float(node.outcome == Outcome.ACKED), False, over, info
+            info["summary"] = self._episodes.finish()
+        if self.render_mode == "human":
+            self.render()
+        return observation, reward, False, over, info
+
+    def steer(self, to: Sequence[float], speed_mps: float | None = None) -> None:
+        """As a policy's or a jammer's `steer`. It goes with the next step."""
+        if not self._episodes.session:
+            self._start()
+        self._agent.steer(to, speed_mps)
+
+    def render(self) -> Any:
+        return self._episodes.render()
 
     def close(self) -> None:
-        if self._run:
-            self._close_run()
-        self._run = self._seed = None
+        self._episodes.close()
 
-    def _start(self, seed: int) -> Run:
-        self._node = _Puppet()
-        options = ["--no-out", f"--seed={seed}"]
-        run = self._run = Run(self._scenario, {self._name: self._node}, self._settings, options)
-        self._close_run = weakref.finalize(self, run.close)
+    def _start(self) -> Session:
+        if not self._episodes.is_under_way:
+            raise gymnasium.error.ResetNeeded("no episode is under way: call reset()")
+        session = self._episodes.start()
+        if self._advance(session):
+            self.close()
+            raise SeajamError(f"`{self._name}` is never active, or never has a choice to make", 2)
+        return session
+
+    def _advance(self, session: Session) -> bool:
+        """To the agent's next choice. True if the run ends first."""
         try:
-            if not self._await_choice(run):
-                raise SeajamError(f"`{self._name}` is never active", 2)
+            return session.advance() == OVER
         except BaseException:
             self.close()
             raise
-        return run
 
-    def _await_choice(self, run: Run) -> bool:
-        """False if the run ends first."""
-        node, connection = self._node, run.connections[self._name]
-        node.open_slot = node.outcome = None
-        while (wake := connection.receive()) is not None:
-            plan = node.answer(wake)
-            if not node.setup.node.HasField("peer"):
-                raise SeajamError(f"`{self._name}` has no `send_to`, and so nothing to choose", 2)
-            if node.open_slot is not None:
-                return True
-            connection.answer(plan)
-        return False
+
+class AccessEnv(_Env):
+    """The agent is the policy of one node.
+
+    An action is the channel for a slot, and the reward is 1 for an Ack. `observation[age, channel,
+    outcome]` is 1 if that was the choice, and its `Outcome`, `age` steps before the latest.
+    """
+
+    _role = wire.NODE
+
+    def __init__(
+        self,
+        scenario: Name = "reference",
+        node: str = "auv",
+        settings: Settings | None = None,
+        history: int = 8,
+        *,
+        opponents: Opponents | None = None,
+        out: Folder | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        super().__init__(
+            scenario, node, settings, history, opponents=opponents, out=out, render_mode=render_mode
+        )
+
+
+class JammerEnv(_Env):
+    """The agent is the strategy of one jammer.
+
+    An action is the channel to jam, or the number of channels to keep quiet. The reward is 1 for
+    each frame destroyed. `observation[age, channel, sighting]` is 1 for each `Sighting` there.
+    """
+
+    _role = wire.JAMMER
+
+    def __init__(
+        self,
+        scenario: Name = "reference",
+        jammer: str = "intruder",
+        settings: Settings | None = None,
+        history: int = 8,
+        *,
+        opponents: Opponents | None = None,
+        out: Folder | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        super().__init__(
+            scenario,
+            jammer,
+            settings,
+            history,
+            opponents=opponents,
+            out=out,
+            render_mode=render_mode,
+        )
 
 
 gymnasium.register("seajam/Access-v0", entry_point="seajam.gym:AccessEnv")
+gymnasium.register("seajam/Jammer-v0", entry_point="seajam.gym:JammerEnv")

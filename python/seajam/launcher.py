@@ -1,6 +1,5 @@
-"""Runs a scenario through the `seajam` program, with some of its actors played from Python."""
+"""A run as processes, through the `seajam` program, with some of its actors played from Python."""
 
-import contextlib
 import json
 import os
 import queue
@@ -10,19 +9,13 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent import futures
 from typing import Any
 
-from seajam.actor import Actor
+from seajam import seajam_pb2 as wire
 from seajam.connection import Connection, Key, SeajamError
 
-Scenario = str | os.PathLike[str]  # a file, or a shipped name
-Settings = Mapping[str, object]  # as for --set: dotted paths and their values
-Summary = dict[str, Any]
-
-_SECTIONS = ("primaries", "nodes", "jammers", "sniffers", "modems")  # by wire.Role
 # A learner or a debugger may stop for hours. The run cannot be orphaned: it dies with Python.
-_PATIENT = {"deadline": "10000000 s"}
+_PATIENT = "deadline=10000000 s"
 
 
 class Run:
@@ -30,18 +23,15 @@ class Run:
 
     def __init__(
         self,
-        scenario: Scenario,
-        actors: Mapping[str, Actor],
-        settings: Settings,
-        options: Sequence[str],
+        scenario: str | os.PathLike[str],
+        actors: Mapping[str, wire.Hello],
+        settings: Sequence[str],
+        out: str | os.PathLike[str] | None,
+        pcap: bool = False,
     ) -> None:
-        external = {
-            f"{_SECTIONS[actor.role]}.{name.partition('.')[0]}.external": True
-            for name, actor in actors.items()
-        }
-        command = ["setpriv", "--pdeathsig=TERM", "seajam", "run", "--json", *options]
-        for path, value in {**_PATIENT, **settings, **external}.items():
-            command.append(f"--set={path}={value if isinstance(value, str) else json.dumps(value)}")
+        command = ["setpriv", "--pdeathsig=TERM", "seajam", "run", "--json", *["--pcap"] * pcap]
+        command += ["--no-out" if out is None else f"--out={os.fspath(out)}"]
+        command += [f"--set={setting}" for setting in (_PATIENT, *settings)]
         command += ["--", os.fspath(scenario)]
 
         self.connections: dict[str, Connection] = {}
@@ -57,11 +47,11 @@ class Run:
             self.close()
             raise
 
-    def summary(self) -> Summary:
+    def summary(self) -> dict[str, Any]:
         """Waits for the run to end."""
         self._parent.join()
         self._check()
-        summary: Summary = json.loads(self._output)
+        summary: dict[str, Any] = json.loads(self._output)
         return summary
 
     def stop(self) -> None:
@@ -109,7 +99,7 @@ class Run:
                 sys.stderr.write(line)
             invited = ours
 
-    def _connect(self, actors: Mapping[str, Actor]) -> None:
+    def _connect(self, actors: Mapping[str, wire.Hello]) -> None:
         while len(self.connections) < len(actors):
             words = self._invitations.get()
             if words is None:
@@ -118,37 +108,11 @@ class Run:
                 raise SeajamError("the run ended before its actors could join")
             endpoint, path = (words[words.index(option) + 1] for option in ("--connect", "--key"))
             key = Key.read(path)
-            role = actors[key.name].role
-            self.connections[key.name] = Connection(endpoint, key, role, check=self._check)
+            self.connections[key.name] = Connection(
+                endpoint, key, actors[key.name], check=self._check
+            )
 
     def _check(self) -> None:
         status = self._process.returncode if self._process else 3
         if status:
             raise SeajamError(self._last_words, status)
-
-
-def run(
-    scenario: Scenario,
-    actors: Mapping[str, Actor],
-    settings: Settings | None = None,
-    *,
-    seed: int | None = None,
-    out: str | os.PathLike[str] | None = None,
-) -> Summary:
-    """Runs a scenario with `actors` in place of those of the same names, and gives its summary.
-
-    The results are kept only if `out` names a folder for them.
-    """
-    options = ["--no-out" if out is None else f"--out={os.fspath(out)}"]
-    options += [] if seed is None else [f"--seed={seed}"]
-    with (
-        contextlib.closing(Run(scenario, actors, settings or {}, options)) as started,
-        futures.ThreadPoolExecutor(len(actors) or 1) as threads,
-    ):
-        try:
-            serving = [threads.submit(actors[n].serve, c) for n, c in started.connections.items()]
-            for served in futures.as_completed(serving):
-                served.result()
-            return started.summary()
-        finally:
-            started.stop()  # which releases the threads that still serve

@@ -1,0 +1,133 @@
+"""Finds and loads libseajam. This mirrors sim/library/library.h and cli/sweep/hosted.h."""
+
+import ctypes
+import functools
+import os
+import shutil
+from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_int64, c_size_t, c_uint, c_void_p
+from pathlib import Path
+from typing import Any
+
+from seajam.connection import SeajamError
+
+INTERFACE = "0.1.0 (interface 1)"
+ITINERARY_SLOTS = 6
+
+SETUP, PLACE, OUTCOME, REPORT, FRAME, READING = range(6)
+CHOICE, WAKE, PLAN, SLOT, PAUSE, OVER, FAILURE = range(6, 13)
+BARE, WANTS_SINR, EACH_SLOT = 1, 2, 4
+
+# Where seajam puts its own files in the container of a scenario's program.
+_IN_CONTAINER = Path("/.seajam/lib/libseajam.so")
+
+
+class Error(ctypes.Structure):
+    _fields_ = [("status", c_int), ("text", ctypes.c_char * 1024)]
+
+    def exception(self) -> SeajamError:
+        return SeajamError(self.text.decode(errors="replace"), self.status)
+
+
+class Choice(ctypes.Structure):
+    _fields_ = [
+        *((name, c_double) for name in ("channel", "level_db", "width", "rest_slots")),
+        ("itinerary", c_double * ITINERARY_SLOTS),
+        *((name, c_bool) for name in ("acts", "senses", "has_level", "has_width", "has_itinerary")),
+    ]
+
+
+class Exchange(ctypes.Structure):
+    _fields_ = [
+        *((name, c_int) for name in ("actor", "channel", "outcome")),
+        *((name, c_int64) for name in ("now_ns", "slot")),
+        ("sinr_db", c_double),
+        ("at", c_double * 3),
+        ("bytes", c_void_p),
+        ("size", c_size_t),
+        ("choice", Choice),
+        ("error", Error),
+    ]
+
+
+_ERROR, _EXCHANGE = POINTER(Error), POINTER(Exchange)
+_FUNCTIONS: dict[str, list[Any]] = {  # the result's type, and then the arguments'
+    "free": [None, c_void_p],
+    "load": [c_void_p, c_char_p, POINTER(c_char_p), c_size_t, _ERROR],
+    "describe": [c_void_p, c_void_p, _ERROR],
+    "unload": [None, c_void_p],
+    "start": [c_void_p, c_void_p, c_char_p, c_char_p, c_bool, _EXCHANGE],
+    "take_over": [c_bool, c_void_p, c_uint, c_char_p, c_uint],
+    "join": [c_void_p, c_int, _EXCHANGE],
+    "wake": [c_bool, c_void_p, c_char_p, c_size_t],
+    "serve_ports": [c_bool, c_void_p, POINTER(c_int)],
+    "next": [c_int, c_void_p],
+    "choose": [c_bool, c_void_p],
+    "plan": [c_bool, c_void_p, c_char_p, c_size_t],
+    "warm_up": [None, c_void_p, c_uint, c_double],
+    "steer": [None, c_void_p, c_uint, c_double, c_double, c_double, c_double],
+    "random_bits": [ctypes.c_uint64, c_void_p, c_uint],
+    "meeting_channel": [c_int, c_void_p, c_uint, c_int64],
+    "frames_destroyed": [c_double, c_void_p, c_uint],
+    "finish": [c_void_p, c_void_p, c_char_p],
+    "sweep_open": [c_void_p, c_char_p, c_char_p, c_char_p, _ERROR],
+    "sweep_pending": [c_void_p, c_void_p, _ERROR],
+    "sweep_scenario": [c_void_p, c_void_p, c_size_t],
+    "sweep_record": [c_bool, c_void_p, c_size_t, c_char_p, _ERROR],
+    "sweep_conclude": [c_bool, c_void_p, _ERROR],
+    "sweep_close": [None, c_void_p],
+}
+
+
+def _find() -> Path:
+    """The library of the `seajam` on the PATH: beside it in a build, and in lib/ of an install."""
+    places = [_IN_CONTAINER]
+    if program := shutil.which("seajam"):
+        folder = Path(program).resolve().parent
+        places[:0] = [folder / "libseajam.so", folder.parent / "lib/seajam/libseajam.so"]
+    for place in places:
+        if place.exists():
+            return place
+    found = f"{program} has no libseajam.so" if program else "there is no `seajam` on the PATH"
+    raise SeajamError(
+        f"this package needs seajam {INTERFACE}, and {found}. Install seajam's .deb, or build it "
+        "with `./dev build` and put build/ on the PATH",
+        2,
+    )
+
+
+@functools.cache
+def library() -> ctypes.PyDLL:
+    """A PyDLL keeps the interpreter's lock, so no two threads are ever in the library at once."""
+    path = _find()
+    try:
+        loaded = ctypes.PyDLL(str(path))
+    except OSError as error:
+        raise SeajamError(f"cannot load {path}: {error}", 2) from None
+    loaded.seajam_interface.restype = c_char_p
+    if (found := loaded.seajam_interface().decode()) != INTERFACE:
+        raise SeajamError(
+            f"this package needs seajam {INTERFACE}, and {path} is {found}. "
+            "Install both from the same source",
+            2,
+        )
+    for name, (result, *arguments) in _FUNCTIONS.items():
+        function = getattr(loaded, f"seajam_{name}")
+        function.restype, function.argtypes = result, arguments
+    return loaded
+
+
+def encode(text: str | os.PathLike[str]) -> bytes:
+    encoded = os.fsencode(text)
+    if b"\0" in encoded:
+        raise SeajamError(f"{os.fspath(text)!r} has a NUL in it", 2)
+    return encoded
+
+
+def take_text(address: int | None, error: Error) -> str:
+    """Of a function that gives text, or NULL after a failure."""
+    if not address:
+        raise error.exception()
+    try:
+        return ctypes.string_at(address).decode()
+    finally:
+        library().seajam_free(address)

@@ -1,0 +1,148 @@
+"""Turns a caller's settings and actors into a scenario's settings, and finds who plays whom."""
+
+import copy
+import functools
+import json
+import os
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from seajam import seajam_pb2 as wire
+from seajam.connection import SeajamError
+from seajam.player import Player
+from seajam.scenario import ActorSpec, Scenario
+from seajam.session import Part
+
+Settings = Mapping[str, object]  # as for --set: dotted paths and their values
+Playable = Player | type[Player] | functools.partial[Any]  # the last, of a class
+Actors = Mapping[str, Playable]
+
+SECTIONS = ("primaries", "nodes", "jammers", "sniffers", "modems")  # by wire.Role
+KIND_KEYS = {"policy": wire.NODE, "strategy": wire.JAMMER}
+
+
+class Source(NamedTuple):
+    """Of players."""
+
+    value: Playable
+    label: str
+    role: int
+
+
+def source_of(value: Any) -> Source | None:
+    kind = value.func if isinstance(value, functools.partial) else value
+    kind = kind if isinstance(kind, type) else type(kind)
+    if not issubclass(kind, Player):
+        return None
+    label = kind.__name__
+    if isinstance(value, functools.partial):
+        named = (f"{name}={argument!r}" for name, argument in value.keywords.items())
+        label += f"({', '.join([*map(repr, value.args), *named])})"
+    return Source(value, label, kind.role)
+
+
+def _plain(value: Any) -> object:
+    """For what JSON cannot write itself."""
+    if hasattr(value, "tolist"):  # NumPy's scalars and arrays
+        return value.tolist()
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, range):
+        return list(value)
+    if source := source_of(value):
+        raise TypeError(f"{source.label} can be the value only of a `policy` or a `strategy`")
+    raise TypeError(f"{value!r} cannot be a value in a scenario")
+
+
+def yaml_text(value: object) -> str:
+    """Text is taken for YAML already, as on the command line."""
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, default=_plain, ensure_ascii=False)
+
+
+class Cast:
+    """With `copies`, an instance is only a pattern for those that play."""
+
+    def __init__(self, settings: Settings, actors: Actors, copies: bool = False) -> None:
+        self.by_label: dict[str, Source] = {}
+        self.by_name: dict[str, Source] = {}
+        self._copies = copies
+        self._entries: dict[str, str] = {}  # the `class` of each that `by_name` has a part in
+        self.settings = [self.setting(path, value) for path, value in settings.items()]
+        labels: dict[tuple[int, str], dict[str, None]] = {}
+        for name, value in actors.items():
+            if not (source := source_of(value)):
+                raise TypeError(f"`{name}` needs a Policy, a Jammer or an Actor, not {value!r}")
+            self.by_name[name] = source
+            labels.setdefault((source.role, name.partition(".")[0]), {})[source.label] = None
+        for (role, entry), names in labels.items():
+            self._entries[entry] = ", ".join(names)
+            self.settings.append(f"{SECTIONS[role]}.{entry}.class={json.dumps(', '.join(names))}")
+
+    def setting(self, path: str, value: object) -> str:
+        """PATH=VALUE. A class as a `policy` or a `strategy`, at any depth, becomes a `class`."""
+        owner, dot, key = path.rpartition(".")
+        [(key, value)] = self.enlist({key: value}).items()
+        if isinstance(value, str) and key == "class":
+            value = json.dumps(value)
+        return f"{owner}{dot}{key}={yaml_text(value)}"
+
+    def enlist(self, value: Any) -> Any:
+        """The value, with the names of its classes in their place."""
+        if not isinstance(value, Mapping):
+            return value
+        named = {}
+        for key, inner in value.items():
+            source = source_of(inner) if key in KIND_KEYS else None
+            if source and source.role != KIND_KEYS[key]:
+                raise TypeError(f"{source.label} cannot be a `{key}`")
+            if source and self.by_label.setdefault(source.label, source).value is not inner:
+                raise SeajamError(
+                    f"two of the values are called {source.label}; to tell them apart, give each "
+                    f"as functools.partial({source.label.partition('(')[0]}, option=...)",
+                    2,
+                )
+            named["class" if source else key] = source.label if source else self.enlist(inner)
+        return named
+
+    def source_for(self, actor: ActorSpec) -> Source | None:
+        if actor.class_name and actor.class_name == self._entries.get(actor.entry):
+            return self.by_name.get(actor.name) or self.by_name.get(actor.entry)
+        return self.by_label.get(actor.class_name or "")
+
+    def absentee(self, scenario: Scenario) -> ActorSpec | None:
+        """An external actor whose entry nobody here plays in."""
+        played = {actor.entry for actor in scenario.actors if self.source_for(actor)}
+        return next((a for a in scenario.actors if a.external and a.entry not in played), None)
+
+    def check_names(self, scenario: Scenario) -> None:
+        names = {name for actor in scenario.actors for name in (actor.name, actor.entry)}
+        for name in self.by_name.keys() - names:
+            raise SeajamError(f"the scenario has no actor `{name}`", 2)
+
+    def make(self, source: Source) -> Player:
+        if isinstance(source.value, Player):
+            return copy.deepcopy(source.value) if self._copies else source.value
+        construct: Callable[[], Player] = source.value
+        return construct()
+
+    def parts(self, scenario: Scenario) -> dict[int, Part]:
+        """For one run, by the actor's index."""
+        parts: dict[int, Part] = {}
+        taken: dict[int, str] = {}
+        for index, actor in enumerate(scenario.actors):
+            if not (source := self.source_for(actor)):
+                continue
+            if source.role != actor.role:
+                raise SeajamError(f"{source.label} has not the role of `{actor.name}`", 2)
+            player = self.make(source)
+            if (first := taken.setdefault(id(player), actor.name)) != actor.name:
+                raise SeajamError(
+                    f"one {source.label} cannot play both `{first}` and `{actor.name}`; "
+                    "give the class in place of an instance",
+                    2,
+                )
+            parts[index] = Part(player, player.introduction())
+            parts[index].introduction.behaviour = source.label
+        return parts

@@ -1,0 +1,150 @@
+"""What every actor in Python has: a setup, options, a random stream and the slot grid."""
+
+import abc
+import argparse
+import json
+import os
+import random
+import sys
+from collections.abc import Collection, Sequence
+from typing import Any, ClassVar
+
+from seajam import seajam_pb2 as wire
+from seajam.connection import Connection, Key, SeajamError
+
+Span = tuple[float, float]  # from and to, in Hz
+Position = tuple[float, float, float]  # x, y and depth, in metres
+
+
+class Player(abc.ABC):
+    """The base of `Policy`, `Jammer` and `Actor`.
+
+    A public attribute of a subclass is an option, which the entry's `options` may set for a run.
+    """
+
+    role: ClassVar[wire.Role]
+
+    # These are set by the time that `start` is called.
+    setup: wire.Setup  # replaced when a script changes it
+    random: random.Random  # follows from the run's seed; use no other, and runs repeat
+    now_ns: int
+    position: Position  # only if its entry has an `area`
+
+    def start(self) -> None:  # noqa: B027
+        """Called once in each run, before anything else."""
+
+    def steer(self, to: Sequence[float], speed_mps: float | None = None) -> None:
+        """Sets out for [x, y, depth], in the entry's `area`, as the next slot begins.
+
+        The speed is at most the entry's `speed`, and that by default.
+        """
+        if not self.setup.HasField("helm"):
+            raise SeajamError(f"to steer, `{self.setup.name}` needs an `area` in the scenario", 2)
+        x_m, y_m, depth_m = map(float, to)
+        speed = self.setup.helm.speed_mps if speed_mps is None else float(speed_mps)
+        self._set_course(
+            wire.Course(to=wire.Place(x_m=x_m, y_m=y_m, depth_m=depth_m), speed_mps=speed)
+        )
+
+    @abc.abstractmethod
+    def _set_course(self, course: wire.Course) -> None: ...
+
+    # ---- The beginning of a run ----
+
+    def _start_with_options(self, spare_options: Collection[str] = ()) -> None:
+        """`spare_options` are those meant for other classes, which it may lack."""
+        self.random = random.Random(self.setup.random_key)
+        # An earlier run's options must not become this one's defaults.
+        for name, (default, given) in vars(self).pop("_replaced_options", {}).items():
+            if getattr(self, name) is given:
+                setattr(self, name, default)
+        self._replaced_options: dict[str, tuple[Any, Any]] = {}
+        for name, value in json.loads(self.setup.own_options or "{}").items():
+            if name in self._option_names():
+                default = getattr(self, name)
+                setattr(self, name, self._fit_option(name, default, value))
+                self._replaced_options[name] = default, getattr(self, name)
+            elif name not in spare_options:
+                known = ", ".join(sorted(self._option_names())) or "none"
+                raise SeajamError(
+                    f"{type(self).__name__} has no option `{name}`; it has {known}", 2
+                )
+        self.start()
+
+    def _option_names(self) -> set[str]:
+        ours = {"role", "setup", "random", "now_ns", "position", "stream", "plan", "channels"}
+        names = {name for name in dir(self) if not name.startswith("_")} - ours
+        return {
+            name
+            for name in names
+            if not isinstance(getattr(type(self), name, None), property)
+            and not callable(getattr(self, name, None))
+        }
+
+    def _fit_option(self, name: str, default: object, value: object) -> object:
+        """A scenario does not tell text from numbers, so the default does."""
+        if isinstance(default, str) and isinstance(value, int | float):
+            return json.dumps(value)
+        if isinstance(default, int | float) and isinstance(value, str):
+            needed = "true or false" if isinstance(default, bool) else "a number"
+            raise SeajamError(f"`{name}` of {type(self).__name__} needs {needed}, not `{value}`", 2)
+        return value
+
+    # ---- Joining a run ----
+
+    def introduction(self) -> wire.Hello:
+        """What it tells the emulator of itself."""
+        return wire.Hello(role=self.role, behaviour=type(self).__name__)
+
+    @abc.abstractmethod
+    def serve(self, connection: Connection) -> None:
+        """Answers each Wake until the run ends, and closes the connection."""
+
+    def join(self, endpoint: str, key: str | os.PathLike[str], wait_s: float = 60) -> None:
+        """Takes part in the run at tcp://HOST:PORT, as the actor that the key file is for."""
+        hello = self.introduction()
+        self.serve(Connection(endpoint, Key.read(key), hello, wait_s))
+
+    def main(self) -> None:
+        """Makes a script take the options of the shipped programs."""
+        parser = argparse.ArgumentParser(description=type(self).__doc__)
+        parser.add_argument("--connect", required=True, metavar="tcp://HOST:PORT")
+        parser.add_argument("--key", required=True, metavar="FILE")
+        parser.add_argument("--wait", type=float, default=60, metavar="SECONDS")
+        options = parser.parse_args()
+        try:
+            self.join(options.connect, options.key, options.wait)
+        except SeajamError as error:
+            print(f"{parser.prog}: {error}", file=sys.stderr)
+            sys.exit(error.status)
+
+    # ---- The grid ----
+
+    @property
+    def channels(self) -> int:
+        return self.setup.band.channels
+
+    def span(self, channel: int | None = None) -> Span:
+        """Of a channel or, with none, of the whole band."""
+        band = self.setup.band
+        if channel is not None and channel not in range(band.channels):
+            raise ValueError(f"there is no channel {channel!r}: they are 0 to {band.channels - 1}")
+        first, end = (0, band.channels) if channel is None else (int(channel), int(channel) + 1)
+        return band.low_hz + first * band.channel_hz, band.low_hz + end * band.channel_hz
+
+    def channel_of(self, heard: wire.Heard) -> int:
+        band = self.setup.band
+        return int(((heard.low_hz + heard.high_hz) / 2 - band.low_hz) // band.channel_hz)
+
+    def slot_at(self, time_ns: int) -> int:
+        """The slots of the warm-up are negative."""
+        return time_ns // self.setup.timing.slot_ns - self.setup.timing.warmup
+
+    def slot_start_ns(self, slot: int) -> int:
+        return (self.setup.timing.warmup + slot) * self.setup.timing.slot_ns
+
+    def sense_start_ns(self, slot: int) -> int:
+        return self.slot_start_ns(slot) + self.setup.timing.guard_ns
+
+    def data_start_ns(self, slot: int) -> int:
+        return self.sense_start_ns(slot) + self.setup.timing.sense_ns
