@@ -1,8 +1,10 @@
 """An install under any prefix, the man pages, completion and the Debian package."""
 
+import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -56,3 +58,6 @@ def test_debian_package():
     for path in ["man/man1/seajam.1.gz", "bash-completion/completions/seajam", "doc/seajam/docs"]:
         assert Path("root/usr/share", path).exists()
     assert "digest" in output("root/usr/bin/seajam", "run", "demo", "--set=slots=20", "--no-out")
+    packed = {"PATH": "root/usr/bin", "PYTHONPATH": "root/usr/lib/python3/dist-packages"}
+    duel = "root/usr/share/doc/seajam/examples/duel.py"
+    assert "throughput" in output(sys.executable, duel, env=os.environ | packed)
