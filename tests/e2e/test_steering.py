@@ -8,6 +8,7 @@ import pytest
 import seajam as client
 from copies import Random
 from sea import link
+from test_arrivals import BODY, NEW, SEA
 
 pytest_plugins = ["sea"]
 
@@ -104,6 +105,19 @@ def test_a_jammers_area_leaves_the_slot_alone_and_its_far_sound_arrives():
     )
     assert jammed["setting"]["slot_s"] == alone["setting"]["slot_s"]
     assert alone["nodes"]["auv"]["acked"] > 60 and jammed["expectations"][0]["met"]
+
+
+def test_imported_arrivals_must_cover_the_area():
+    Path("site.arr").write_text(NEW + BODY)
+
+    def run(farthest_m):
+        roams = {"at": [1500, 0, 30], "area": [[1500, farthest_m], 0, [30, 60]]}
+        nodes = {"auv": {"at": [0, 0, 20], "send_to": "buoy"}, "buoy": roams}
+        return client.run(written({"slots": 2, "sea": SEA, "nodes": nodes}), {"buoy": Random})
+
+    assert run(3000)["complete"]
+    with pytest.raises(client.SeajamError, match="outside the grid"):
+        run(3100)
 
 
 def test_a_bare_actor_steers_too():
