@@ -633,7 +633,8 @@ def test_a_modem_takes_only_well_made_packets_from_a_jammer():
                 self.transmit(self.span(), client.wire.SPREAD, start_ns, 330 * 10**6, data)
             self.plan.wake_ns = wake.now_ns + 7 * 10**9
 
-    with Rig("nm3-bench", {"jammers.intruder.external": True}, "--realtime=50") as rig:
+    settings = {"jammers.intruder.external": True, "modems.buoy.firmware": "1.0"}
+    with Rig("nm3-bench", settings, "--realtime=50") as rig:
         spoofer = threading.Thread(target=Spoofer().join, args=rig.invitation()[2::2])
         spoofer.start()
         rig.await_ports(2)
