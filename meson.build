@@ -26,9 +26,11 @@ subdir('modem')
 subdir('sim')
 subdir('cli')
 
+commands = static_library('commands', cli_sources, dependencies: sim)
+
 # They are declared here so that they are built side by side, where they look for each other.
 programs = [
-  executable('seajam', cli_sources, dependencies: sim, install: true),
+  executable('seajam', link_whole: commands, dependencies: sim, install: true),
   executable('seajam-channel', 'sim/main.c', dependencies: sim, install: true),
   executable('seajam-primary', 'primary/main.c', dependencies: primary, install: true),
   executable('seajam-jammer', 'jammer/main.c', dependencies: jammer, install: true),
@@ -37,6 +39,20 @@ programs = [
   executable('seajam-nm3', 'modem/main.c', dependencies: modem, install: true),
   executable('seajam-runner', runner_sources, dependencies: lib, install: true),
 ]
+
+# For Python. In a container its own libraries lie beside it, and an RPATH covers those that they
+# need in turn.
+exports = meson.current_source_dir() / 'sim/library/exports.map'
+shared_library('seajam', library_sources, 'cli/sweep/hosted.c',
+  link_with: commands,
+  dependencies: sim,
+  link_args: ['-Wl,--version-script=' + exports, '-Wl,--disable-new-dtags'],
+  link_depends: exports,
+  build_rpath: '$ORIGIN',
+  install_rpath: '$ORIGIN',
+  install: true,
+  install_dir: 'lib/seajam',
+)
 subdir('packaging')
 
 # Any change to a source or a header relinks a program, and so repeats this check.

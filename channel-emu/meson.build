@@ -3,6 +3,7 @@ channel_sources = files(
   'engine/emulator.c', 'engine/hindsight.c', 'engine/hydrophone.c', 'engine/inbox.c',
   'engine/knowledge.c', 'engine/link.c', 'engine/arrivals.c', 'engine/packets.c', 'engine/receiver.c', 'engine/rules.c', 'engine/sensing.c',
   'engine/slots.c', 'engine/soundscape.c', 'engine/summary.c', 'engine/transceiver.c',
+  'engine/helm.c', 'engine/introductions.c',
   'medium/decoder.c', 'medium/flight.c', 'medium/geometry.c', 'medium/multipath.c',
   'medium/water.c',
   'metrics/digest.c', 'metrics/ledger.c', 'metrics/metrics.c', 'metrics/scoreboard.c',

@@ -13,7 +13,7 @@ cli_sources = files(
   'reproduce/detector_correlation.c', 'reproduce/detector_templates.c',
   'reproduce/detector_trials.c', 'reproduce/study.c',
   'sweep/batch.c', 'sweep/design.c', 'sweep/fingerprint.c', 'sweep/grid.c', 'sweep/journal.c',
-  'sweep/merge.c', 'sweep/table.c', 'sweep/variation.c',
+  'sweep/merge.c', 'sweep/progress.c', 'sweep/table.c', 'sweep/variation.c',
   'test/referee.c',
 )
 

@@ -32,6 +32,7 @@ lib_sources = files(
   'scenario/network.c',
   'scenario/ocean.c', 'scenario/places.c', 'scenario/programs.c', 'scenario/reach.c',
   'scenario/references.c', 'scenario/scenario.c', 'scenario/script.c', 'scenario/sea_keys.c',
+  'scenario/area.c', 'scenario/own_keys.c',
   'scenario/settings.c', 'scenario/track.c', 'scenario/world.c',
   'signals/ambience.c', 'signals/arrays.c', 'signals/emission.c', 'signals/fft.c',
   'signals/field.c', 'signals/reference.c', 'signals/sampling.c', 'signals/synthesis.c',

@@ -1,5 +1,5 @@
 node_sources = files(
-  'layers.c', 'node.c', 'rendezvous.c',
+  'guest.c', 'layers.c', 'node.c', 'rendezvous.c',
   'link/dial.c', 'link/framing.c', 'link/receiver.c', 'link/sender.c',
   'macs/csma.c', 'macs/pure_aloha.c', 'macs/slotted.c', 'macs/slotted_needs.c',
   'macs/slotted_timing.c', 'macs/tdma.c',

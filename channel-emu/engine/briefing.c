@@ -87,7 +87,7 @@ static NetworkSetup *brief_network(Emulator *emulator, Station *station, Arena *
                        ? geometry_position(emulator->geometry, station->index).depth_m
                        : 0,
         .levels_db = node->levels_db.items, .n_levels_db = node->levels_db.count,
-        .reports_sinr = network->reports_sinr,
+        .reports_sinr = emulator->reports_sinr,
         .follows = node->follows ? (char *)node->follows->name : NULL, .announces = node->announces,
         .hop_key = {HOP_KEY_BYTES, emulator->hop_key}, .hops_together = network->hops_together);
 }
@@ -208,7 +208,9 @@ void briefing_update(Emulator *emulator, Station *station) {
         PROTOBUF_C_MESSAGE_INIT(&setup__descriptor),   .name = (char *)station->spec.name,
         .random_key = {sizeof random_key, random_key}, .timing = (Timing *)&scenario->timing,
         .band = (Band *)band_of(emulator, station),    .level_db = station->spec.level_db};
+    setup.own_options = (char *)station->spec.own_options;
     Arena arena = {0};
+    setup.helm = helm_brief(station, &arena);
     brief_role(emulator, station, &setup, &arena);
     add_options(scenario, &station->spec, &setup, &arena);
     Packet packet = {0};

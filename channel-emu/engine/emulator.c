@@ -11,6 +11,7 @@ Emulator *emulator_create(const Scenario *scenario, double speed) {
     *emulator = (Emulator){
         .scenario = scenario,
         .speed = speed,
+        .reports_sinr = scenario->network.reports_sinr,
         .slot = -scenario->timing.warmup - 1,
         .longest_delay_ns = reach_longest_delay_ns(scenario),
         .agenda = agenda_create(TIMER_KINDS * count),
@@ -64,6 +65,8 @@ static void release_station(Emulator *emulator, Station *station) {
                       station->hydrophone.verdicts.channels,
                       station->hydrophone.verdicts.confidences,
                       station->gains.of_channel,
+                      station->behaviour,
+                      station->trail.places.items,
                       station->fitted.items};
     for (size_t i = 0; i < COUNT(blocks); i++)
         free(blocks[i]);
@@ -201,6 +204,8 @@ bool emulator_answer(Emulator *emulator, unsigned actor, const Plan *plan, Error
     transceiver_take_orders(emulator, station, plan);
     if (station->spec.device->samples)
         hydrophone_take_orders(emulator, station, plan);
+    if (plan->course)
+        helm_take(emulator, station, plan->course);
     if (station->overdue)
         wake_now(emulator, station);
     else if (plan->wake_ns)
@@ -208,6 +213,11 @@ bool emulator_answer(Emulator *emulator, unsigned actor, const Plan *plan, Error
     if (plan->listen)
         receiver_tune(emulator, station, plan->listen);
     return true;
+}
+
+double emulator_frames_destroyed(const Emulator *emulator, unsigned actor) {
+    const Tally *whole = emulator->board.tallies.items;
+    return whole->counts[actor * whole->counters + FRAMES_DESTROYED];
 }
 
 void emulator_knock(Emulator *emulator, unsigned actor) {

@@ -34,6 +34,12 @@ const Wake *emulator_wake(Emulator *emulator, unsigned actor);
 // Fails, changing nothing, if the plan breaks the protocol. The plan is only borrowed.
 bool emulator_answer(Emulator *emulator, unsigned actor, const Plan *plan, Error *error);
 
+// Takes note of what an actor that is not a shipped one says of itself, as in its Hello.
+void emulator_introduce(Emulator *emulator, unsigned actor, const char *behaviour, bool wants_sinr);
+
+// By this jammer, of those that have landed so far.
+double emulator_frames_destroyed(const Emulator *emulator, unsigned actor);
+
 // Makes the actor due now, or when the warm-up is over.
 void emulator_knock(Emulator *emulator, unsigned actor);
 

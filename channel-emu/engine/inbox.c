@@ -44,7 +44,7 @@ void inbox_frame(Emulator *emulator, Station *station, const Arrival *arrival, b
                    .waveform = flight->transmission.waveform,
                    .data = {size, copy(inbox, flight->data, size)},
                    .begun = only_begun};
-    if ((measures || emulator->scenario->network.reports_sinr) && arrival->sinr > 0)
+    if ((measures || emulator->reports_sinr) && arrival->sinr > 0)
         heard.sinr_db = (float)to_db(arrival->sinr);
     if (measures && !only_begun)
         heard.measured = packet_measure(emulator, arrival, station->index, &inbox->memory);
@@ -94,6 +94,7 @@ const Wake *inbox_send(Emulator *emulator, Station *station) {
                          .reports = inbox->reports.items,
                          .n_levels = inbox->levels.count,
                          .levels = inbox->levels.items};
+    inbox->wake.at = helm_position(emulator, station, &inbox->memory);
     if (station->needs_setup)
         inbox->wake.setup = message_decode(&setup__descriptor, station->setup.bytes,
                                            station->setup.size, &inbox->memory);

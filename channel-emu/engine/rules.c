@@ -224,5 +224,6 @@ bool plan_check(const Emulator *emulator, const Station *station, const Plan *pl
            (!plan->listen || check_listen(&c, plan->listen, error)) &&
            ((!plan->sample && !plan->meter) || check_sample(&c, plan, error)) &&
            (!plan->verdicts || check_verdicts(&c, plan->verdicts, error)) &&
+           (!plan->course || helm_check(station, plan->course, error)) &&
            check_notes(&c, plan, error);
 }

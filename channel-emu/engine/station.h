@@ -118,6 +118,12 @@ typedef struct {
     bool is_flat;
 } Battery;
 
+// Where an actor has steered: its place at every `stride`th course.
+typedef struct {
+    LIST(Position) places;
+    uint64_t courses, stride;
+} Trail;
+
 typedef struct {
     // Every frame that reaches it reads these, so they lie together.
     unsigned index;
@@ -157,6 +163,8 @@ typedef struct {
     LIST(ChannelModel) fitted;
     DatagramCounts datagrams;
     unsigned modem_address; // as its host has left it
+    char *behaviour;        // the name that it has given itself, or NULL
+    Trail trail;
 } Station;
 
 typedef struct {
@@ -169,7 +177,7 @@ struct Emulator {
     const Scenario *scenario;
     LIST(Observer) observers;
     double speed; // of virtual time against the wall clock; 0 outside real time
-    bool has_primaries;
+    bool has_primaries, reports_sinr;
     uint8_t frame_key[FRAME_KEY_BYTES], hop_key[RANDOM_KEY_BYTES];
 
     int64_t now_ns, slot;
@@ -255,6 +263,17 @@ void hindsight_score(Emulator *emulator, const Station *sender);
 
 // rules.c: what a plan may ask for.
 bool plan_check(const Emulator *emulator, const Station *station, const Plan *plan, Error *error);
+
+// helm.c: actors that steer themselves. The first two give NULL for one that may not.
+Helm *helm_brief(const Station *station, Arena *arena);
+Place *helm_position(const Emulator *emulator, const Station *station, Arena *arena);
+bool helm_check(const Station *station, const Course *course, Error *error);
+void helm_take(Emulator *emulator, Station *station, const Course *course);
+// Replaces the waypoints of the entry, in the summary's setting, with the way that it took.
+void helm_amend(const Emulator *emulator, const Station *first, json_t *entry);
+
+// introductions.c: gives the entry the behaviours that its actors have named.
+void introductions_amend(const Emulator *emulator, const Station *first, json_t *entry);
 
 // inbox.c
 void inbox_reading(Station *station, bool busy, double level_db);

@@ -160,11 +160,17 @@ static json_t *actor_json(const ActorSpec *actor) {
                      sends ? actor->node.send_to : NULL);
 }
 
-static json_t *setting_json(const Scenario *scenario) {
+static json_t *setting_json(const Emulator *emulator) {
+    const Scenario *scenario = emulator->scenario;
     json_t *actors = json_array(), *script = json_array();
-    EACH (actor, scenario->actors)
-        if (actor == &scenario->actors.items[actor->first_of_entry])
-            json_array_append_new(actors, actor_json(actor));
+    EACH (station, emulator->stations) {
+        if (station->index != station->spec.first_of_entry)
+            continue;
+        json_t *entry = actor_json(&scenario->actors.items[station->index]);
+        introductions_amend(emulator, station, entry);
+        helm_amend(emulator, station, entry);
+        json_array_append_new(actors, entry);
+    }
     EACH (step, scenario->script)
         json_array_append_new(script, json_pack("{s:I,s:o}", "slot", (json_int_t)step->slot,
                                                 "change", utf8_json(step->description)));
@@ -215,7 +221,7 @@ json_t *emulator_summary(const Emulator *emulator) {
     json_object_set_new(summary, "expectations", expectations_json(emulator));
     json_object_set_new(summary, "absences", absences_json(emulator));
     json_object_set_new(summary, "field", field_json(emulator));
-    json_object_set_new(summary, "setting", setting_json(scenario));
+    json_object_set_new(summary, "setting", setting_json(emulator));
     return summary;
 }
 

@@ -14,12 +14,23 @@ typedef struct {
     double power;
 } CachedNoise;
 
+typedef struct {
+    Position goal;
+    double speed_mps;
+} Heading;
+
+typedef struct {
+    Heading present, next;
+    bool turns;
+} Steering;
+
 struct Geometry {
     const Scenario *scenario;
     Sea sea;
     Mover *movers;
     Position *before; // where each was in the last slot
     bool any_moving;
+    Steering *steerings; // NULL until an actor steers
     Multipath *multipath;
     uint64_t epoch; // counts the changes
     // Listeners share these if there are too many for one each.
@@ -56,6 +67,7 @@ void geometry_destroy(Geometry *geometry) {
     free(geometry->movers);
     free(geometry->before);
     free(geometry->vantages.items);
+    free(geometry->steerings);
     free(geometry->couplings);
     free(geometry);
 }
@@ -66,8 +78,30 @@ static void apply(Geometry *geometry, const Step *step) {
         memset(geometry->channel_noise, 0, sizeof geometry->channel_noise);
     }
     geometry->sea = step->sea;
-    EACH (change, step->changes)
-        mover_apply(&geometry->movers[change->actor], change);
+    EACH (change, step->changes) {
+        Mover *mover = &geometry->movers[change->actor];
+        mover_apply(mover, change);
+        const Heading *own =
+            geometry->steerings ? &geometry->steerings[change->actor].present : NULL;
+        if (own && mover->route.items == &own->goal)
+            mover->speed_mps = fmin(mover->speed_mps, own->speed_mps);
+    }
+}
+
+// Reception is worked out lazily, so nothing that it depends on may change within a slot.
+void geometry_steer(Geometry *geometry, unsigned actor, Position goal, double speed_mps) {
+    if (!geometry->steerings)
+        geometry->steerings = NEW_ARRAY(Steering, geometry->scenario->actors.count);
+    geometry->steerings[actor].next = (Heading){goal, speed_mps};
+    geometry->steerings[actor].turns = geometry->any_moving = true;
+}
+
+static bool turn(Mover *mover, Steering *steering) {
+    if (!steering->turns)
+        return false;
+    *steering = (Steering){steering->next};
+    *mover = (Mover){mover->at, {&steering->present.goal, 1}, steering->present.speed_mps};
+    return true;
 }
 
 bool geometry_advance(Geometry *geometry, double seconds, const Step *step) {
@@ -79,6 +113,7 @@ bool geometry_advance(Geometry *geometry, double seconds, const Step *step) {
         geometry->before[i] = mover->at;
         geometry->any_moving |= mover_is_moving(mover);
         mover_travel(mover, seconds);
+        geometry->any_moving |= geometry->steerings && turn(mover, &geometry->steerings[i]);
     }
     bool sea_changes = step && !seas_are_equal(&geometry->sea, &step->sea);
     if (step)

@@ -12,6 +12,8 @@ void geometry_destroy(Geometry *geometry);
 // Carries the actors along their routes, and then applies the step, if there is one. False if
 // nothing can have changed.
 bool geometry_advance(Geometry *geometry, double seconds, const Step *step);
+// At the next advance, the actor leaves its route and sets out for the goal.
+void geometry_steer(Geometry *geometry, unsigned actor, Position goal, double speed_mps);
 // After an advance that gave true: where the actor was before it, or NULL if it has stayed.
 const Position *geometry_moved_from(const Geometry *geometry, unsigned actor);
 double geometry_speed_mps(const Geometry *geometry, unsigned actor);

@@ -129,6 +129,8 @@ static void greet(Roster *roster, const Letter *letter) {
         peer->rival_session = session;
         return;
     }
+    const Hello *hello = letter->message->hello;
+    emulator_introduce(roster->run->emulator, letter->actor, hello->behaviour, hello->wants_sinr);
     if (peer->state == PEER_LOST)
         emulator_rejoin(roster->run->emulator, letter->actor);
     roster->expected -= peer->state == PEER_EXPECTED;
@@ -138,7 +140,7 @@ static void greet(Roster *roster, const Letter *letter) {
                    wall_clock_ns(),
                    peer->wake,
                    .losses = peer->losses,
-                   .unlabelled = !letter->message->hello->labels};
+                   .unlabelled = !hello->labels};
 }
 
 void roster_catch_up(Roster *roster, int64_t wall_ns) {

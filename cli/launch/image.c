@@ -10,6 +10,7 @@
 #include <sodium.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { PROGRAM_LIMIT_BYTES = 256 << 20, NAMING_BYTES = 6 };
 
@@ -52,6 +53,18 @@ static bool add_program(Image *image, const char *name) {
     return added;
 }
 
+// For a program in Python. A build has it beside the programs, and an install in lib/. The programs
+// do not need it, and may have been copied without it.
+static bool add_own_library(Image *image) {
+    char *built = sibling_program("libseajam.so"),
+         *installed = sibling_program("../lib/seajam/libseajam.so");
+    const char *path = access(built, F_OK) == 0 ? built : installed;
+    bool added = access(path, F_OK) != 0 || add_file(image, path, "/lib/libseajam.so");
+    free(built);
+    free(installed);
+    return added;
+}
+
 // This program holds every role, so it has loaded every library that the others need.
 static int add_library(struct dl_phdr_info *library, size_t size, void *image) {
     (void)size;
@@ -71,7 +84,7 @@ bool image_write(const char *folder, char name[IMAGE_NAME_BYTES], Error *error) 
     uint8_t hash[crypto_generichash_BYTES];
     crypto_generichash_init(&image.hash, NULL, 0, sizeof hash);
     bool written = add_program(&image, "seajam") && add_program(&image, "seajam-channel") &&
-                   add_program(&image, "seajam-runner");
+                   add_program(&image, "seajam-runner") && add_own_library(&image);
     for (Role role = ROLE__PRIMARY; role <= ROLE__MODEM; role++)
         written = written && add_program(&image, role_program(role));
     char *path = text_format("%s/Dockerfile", folder);

@@ -31,6 +31,16 @@ static void keep_setup(Actor *actor, const Setup *setup) {
     free(packet.bytes);
 }
 
+static const Plan *make_plan(Actor *actor, const Wake *wake, Error *error) {
+    if (!actor->behaviour->wake(actor->state, wake, error))
+        return NULL;
+    actor->plan.senses = actor->senses.items;
+    actor->plan.n_senses = actor->senses.count;
+    actor->plan.transmits = actor->transmits.items;
+    actor->plan.n_transmits = actor->transmits.count;
+    return &actor->plan;
+}
+
 const Plan *actor_answer(Actor *actor, const Wake *wake, Error *error) {
     arena_reset(&actor->scratch);
     actor->senses.count = actor->transmits.count = 0;
@@ -43,14 +53,13 @@ const Plan *actor_answer(Actor *actor, const Wake *wake, Error *error) {
         actor->random = random_from_key(actor->setup->random_key.data);
         actor->state = actor->behaviour->create(actor, error);
     }
-    if (!actor->state || !actor->behaviour->wake(actor->state, wake, error))
-        return NULL;
+    return actor->state ? make_plan(actor, wake, error) : NULL;
+}
 
-    actor->plan.senses = actor->senses.items;
-    actor->plan.n_senses = actor->senses.count;
-    actor->plan.transmits = actor->transmits.items;
-    actor->plan.n_transmits = actor->transmits.count;
-    return &actor->plan;
+const Plan *actor_resume(Actor *actor, int64_t now_ns, Error *error) {
+    return make_plan(actor,
+                     &(Wake){PROTOBUF_C_MESSAGE_INIT(&wake__descriptor), actor->plan.turn, now_ns},
+                     error);
 }
 
 const Kind *actor_take_kind(Actor *actor, Kinds kinds, const char *name, Error *error) {

@@ -24,8 +24,9 @@ struct Actor {
     const Kind *kind;    // once it has taken one
     const void *options; // of its kind, if that has any
     Random random;
-    Plan plan;     // empty at each wake
-    Arena scratch; // for whatever the plan points to
+    Plan plan;           // empty at each wake
+    Arena scratch;       // for whatever the plan points to
+    struct Guest *guest; // who chooses in place of its policy or strategy, or NULL
 
     // The rest is private.
     const Behaviour *behaviour;
@@ -41,6 +42,9 @@ void actor_destroy(Actor *actor);
 
 // The plan is valid until the next wake.
 const Plan *actor_answer(Actor *actor, const Wake *wake, Error *error);
+
+// Goes on with the latest wake's plan, once its guest has made the choice that it was asked for.
+const Plan *actor_resume(Actor *actor, int64_t now_ns, Error *error);
 
 // Finds the kind that the setup names, and reads its options into the actor. NULL if it cannot.
 const Kind *actor_take_kind(Actor *actor, Kinds kinds, const char *name, Error *error);

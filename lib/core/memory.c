@@ -6,9 +6,21 @@
 #include <stdio.h>
 #include <string.h>
 
+static void (*on_running_out)(void);
+
+void memory_on_running_out(void (*handler)(void)) {
+    on_running_out = handler;
+}
+
+void memory_ran_out(void) {
+    if (on_running_out)
+        on_running_out();
+    exit(error_report(&(Error){STATUS_FAILED, "out of memory"}));
+}
+
 static void *or_exit(void *block) {
     if (!block)
-        exit(error_report(&(Error){STATUS_FAILED, "out of memory"}));
+        memory_ran_out();
     return block;
 }
 

@@ -7,6 +7,10 @@
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
+// Ends the program, unless the handler jumps elsewhere: a library must not end its host.
+_Noreturn void memory_ran_out(void);
+void memory_on_running_out(void (*handler)(void));
+
 // Zeroed. Release with free().
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
 void *reallocate(void *block, size_t count, size_t size) __attribute__((returns_nonnull));

@@ -52,9 +52,13 @@ static bool read_modem_port(Reader *reader, const Field *field, Tree *value, voi
 
 static const char *unless_it_travels(const void *actor) {
     const ActorSpec *spec = actor;
-    return spec->waypoints.count && spec->speed_mps > 0
+    return (spec->waypoints.count || actor_steers(spec)) && spec->speed_mps > 0
                ? NULL
                : "to move, an actor needs `waypoints` and a `speed` above 0";
+}
+
+static const char *unless_it_is_external(const void *actor) {
+    return ((const ActorSpec *)actor)->external ? NULL : "only an actor of your own takes this";
 }
 
 static const char *unless_it_sends(const void *actor) {
@@ -81,7 +85,8 @@ static const char *unless_routes_are_static(const void *actor) {
 }
 
 static const char *unless_it_chooses_its_level(const void *actor) {
-    return ((const ActorSpec *)actor)->kind->chooses_level
+    const ActorSpec *spec = actor;
+    return spec->kind->chooses_level || spec->class_name
                ? unless_it_sends(actor)
                : "this policy always sends at its `level`";
 }
@@ -111,6 +116,9 @@ static const Field common_fields[] = {
      .why_unused = unless_it_travels, .scriptable = true},
     {"active", read_flag, AT(active), .scriptable = true},
     {"external", read_flag, AT(external)},
+    {"class", read_text, AT(class_name)},
+    {"options", read_own_options, AT(own_options), .why_unused = unless_it_is_external},
+    {"area", read_area, AT(area), .why_unused = unless_it_is_external},
     {0},
 };
 

@@ -98,6 +98,7 @@ static bool read_entry(Reader *reader, Role role, FieldTables keys, Tree *entry)
         (!fit_bit_rate(reader, &spec.node, entry) || !fit_level(reader, &spec, has_level)))
         return false;
 
+    spec.external |= spec.class_name != NULL;
     bool each_channel = role == ROLE__PRIMARY && spec.primary.channel == EACH_CHANNEL;
     int64_t copies = each_channel           ? scenario->band.channels
                      : role == ROLE__JAMMER ? spec.jammer.count

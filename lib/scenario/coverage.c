@@ -1,7 +1,7 @@
 // Makes sure that imported arrivals have every link that the run will ask for.
 #include "lib/scenario/reading.h"
 
-#include "lib/scenario/track.h"
+#include "lib/scenario/area.h"
 
 // Sound between adversaries and primaries decides nothing, unless a jammer senses it.
 static bool matters(const Scenario *scenario, unsigned from, unsigned to) {
@@ -33,7 +33,8 @@ static bool blame_transect(Reader *reader, unsigned from, unsigned to, Transect 
 }
 
 static bool check_pair(Reader *reader, const Track *tracks, unsigned from, unsigned to) {
-    Meeting meeting = {&tracks[from], &tracks[to]};
+    Roaming roaming;
+    Meeting meeting = area_meeting(scenario_of(reader), tracks, from, to, &roaming);
     while (meeting_next(&meeting)) {
         for (unsigned step = 0, steps = meeting_steps(&meeting); step <= steps; step++) {
             double slot = meeting_slot(&meeting, step, steps);

@@ -117,7 +117,7 @@ static const char *why_always_idle(Listing *listing, const Life *life) {
         const ActorSpec *spec = phase->spec;
         if (!spec->active)
             why = why ?: arena_format(&listing->memory, "`%s` is never active", spec->entry);
-        else if (spec->kind && spec->kind->never_acts)
+        else if (spec->kind && spec->kind->never_acts && !spec->class_name)
             why = arena_format(&listing->memory, "`%s` has the strategy `%s`", spec->entry,
                                spec->kind->name);
         else

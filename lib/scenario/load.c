@@ -24,8 +24,10 @@ static bool read_scenario(Reader *reader, Names settings) {
 
 bool scenario_reseed(Scenario *scenario, Seed seed, Error *error) {
     scenario->seed = seed;
-    tree_put_text(scenario->resolved, &scenario->memory, "seed",
-                  arena_format(&scenario->memory, "%s", seed_text(seed).digits));
+    // The tree borrows the digits, so that a million episodes take no more memory than one.
+    if (!*scenario->seed_digits.digits)
+        tree_put_text(scenario->resolved, &scenario->memory, "seed", scenario->seed_digits.digits);
+    scenario->seed_digits = seed_text(seed);
     bool any_drawn = false;
     EACH (actor, scenario->actors) {
         draw_place(actor, seed);

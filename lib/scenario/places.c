@@ -41,6 +41,16 @@ bool read_position(Reader *reader, const Field *field, Tree *value, void *target
     return read_box(reader, value, target, NULL);
 }
 
+bool read_area(Reader *reader, const Field *field, Tree *value, void *target) {
+    (void)field;
+    Position least, most;
+    if (!read_box(reader, value, &least, &most))
+        return false;
+    *(Area *)target = (Area){least, most};
+    return distance_m(least, most) > 0 ||
+           BLAME(value, reader->error, "needs a range, as in [[0, 500], [0, 500], 50]");
+}
+
 // A script's change comes to an actor that has its place already, and takes no range.
 bool read_place(Reader *reader, const Field *field, Tree *value, void *target) {
     ActorSpec *actor = (ActorSpec *)((char *)target - field->member.offset);

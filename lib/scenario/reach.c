@@ -1,40 +1,20 @@
 #include "lib/scenario/reach.h"
 
 #include "lib/phy/grid.h"
-#include "lib/scenario/track.h"
+#include "lib/scenario/area.h"
 
 // How far above its mean a fast fade may lift a sound; and rays, between two samples of a route.
 static const double fast_headroom_db = 6, sampling_doubt_db = 6;
 
-typedef struct {
-    Position least, most;
-} Box;
-
 struct Reach {
     const Scenario *scenario;
     Track *tracks;
-    Box *boxes; // around each track
+    Area *boxes; // around each track
     Sea sea;
     Tracer tracer;
     double fastest_mps, headroom_db;
     double noise_db[CHANNEL_LIMIT], least_noise_db;
 };
-
-static void widen(Box *box, Position at) {
-    box->least = (Position){fmin(box->least.x_m, at.x_m), fmin(box->least.y_m, at.y_m),
-                            fmin(box->least.depth_m, at.depth_m)};
-    box->most = (Position){fmax(box->most.x_m, at.x_m), fmax(box->most.y_m, at.y_m),
-                           fmax(box->most.depth_m, at.depth_m)};
-}
-
-static Box box_around(const Track *track, Position start) {
-    Box box = {start, start};
-    EACH (leg, *track) {
-        widen(&box, leg->from);
-        widen(&box, leg->to);
-    }
-    return box;
-}
 
 static void take_in_seas(Reach *reach) {
     const Scenario *scenario = reach->scenario;
@@ -58,10 +38,10 @@ static void take_in_seas(Reach *reach) {
 
 Reach *reach_create(const Scenario *scenario, int64_t slot_ns) {
     Reach *reach = NEW(Reach);
-    *reach =
-        (Reach){scenario, tracks_create(scenario, slot_ns), NEW_ARRAY(Box, scenario->actors.count)};
+    *reach = (Reach){scenario, tracks_create(scenario, slot_ns),
+                     NEW_ARRAY(Area, scenario->actors.count)};
     for (size_t i = 0; i < scenario->actors.count; i++)
-        reach->boxes[i] = box_around(&reach->tracks[i], scenario->actors.items[i].at);
+        reach->boxes[i] = area_around(&scenario->actors.items[i], &reach->tracks[i]);
     take_in_seas(reach);
     return reach;
 }
@@ -86,7 +66,7 @@ static Path path_of(const Pair *pair, const Sea *sea, Position from, Position to
 
 // A straight line, in which depth counts only for absorption.
 static Path path_at(const Pair *pair, const Sea *sea, double range_m) {
-    const Box *boxes = pair->reach->boxes;
+    const Area *boxes = pair->reach->boxes;
     double depth_m = fmax(boxes[pair->source].most.depth_m, boxes[pair->listener].most.depth_m);
     return path_of(pair, sea, (Position){0, 0, depth_m}, (Position){range_m, 0, depth_m});
 }
@@ -195,7 +175,8 @@ static void add_sampled(const Pair *pair, const Meeting *meeting, Delays *delays
 Delays reach_delays(Reach *reach, unsigned source, unsigned listener, double least_snr) {
     Pair pair = {reach, source, listener, to_db(least_snr)};
     Delays delays = {0};
-    for (Meeting meeting = {&reach->tracks[source], &reach->tracks[listener]};
+    Roaming roaming;
+    for (Meeting meeting = area_meeting(reach->scenario, reach->tracks, source, listener, &roaming);
          meeting_next(&meeting);)
         (reach->sea.propagation ? add_sampled : add_straight)(&pair, &meeting, &delays);
     return delays;
@@ -208,7 +189,7 @@ static double larger(double a, double b) {
 int64_t reach_bound_ns(Reach *reach, unsigned a, unsigned b) {
     if (reach->sea.propagation)
         return NEVER_NS / 2;
-    const Box *p = &reach->boxes[a], *q = &reach->boxes[b];
+    const Area *p = &reach->boxes[a], *q = &reach->boxes[b];
     Position apart = {
         larger(p->most.x_m - q->least.x_m, q->most.x_m - p->least.x_m),
         larger(p->most.y_m - q->least.y_m, q->most.y_m - p->least.y_m),

@@ -45,6 +45,10 @@ static inline bool has_drawn_place(const ActorSpec *actor) {
     return distance_m(actor->spread, (Position){0}) > 0;
 }
 FieldReader read_route; // Positions
+FieldReader read_area;  // Area
+
+// own_keys.c
+FieldReader read_own_options; // const char *: any mapping, as JSON
 
 // modems.c
 // Reads a modem's `model`, on which its other keys' defaults depend.

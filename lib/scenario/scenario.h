@@ -38,6 +38,11 @@ enum { STREAM_CHOICES, STREAM_MODEM, STREAM_FADING, STREAM_PLACE, STREAM_HOPS };
 
 typedef SLICE(Position) Positions;
 
+// A box. One of no size stands for none.
+typedef struct {
+    Position least, most;
+} Area;
+
 typedef enum { SENSING_FIXED, SENSING_ENERGY, SENSING_PERFECT } SensingModel;
 typedef enum { ON_LOSS_FAIL, ON_LOSS_CONTINUE } OnLoss;
 
@@ -109,6 +114,7 @@ typedef struct {
     const char *name, *entry;
     unsigned first_of_entry; // the index of the entry's first actor
     Tree *source;
+    const char *class_name, *own_options; // of whoever plays it from outside; the latter is JSON
     const Kind *kind;    // its policy, strategy or model; NULL if its role has none
     unsigned kind_index; // among its role's, in the catalogue
     void **options;      // for each of those
@@ -116,6 +122,7 @@ typedef struct {
     Position at;
     Position least, spread; // that `at` is drawn from
     Positions waypoints;
+    Area area; // in which it may steer itself
     double speed_mps, level_db;
     Sensing sensing;
     Draw draw;
@@ -136,6 +143,10 @@ static inline double locking_snr(const NodeSpec *sender, const Band *band) {
 
 static inline bool has_target(const ActorSpec *actor) {
     return actor->role == ROLE__JAMMER && actor->jammer.target;
+}
+
+static inline bool actor_steers(const ActorSpec *actor) {
+    return distance_m(actor->area.least, actor->area.most) > 0;
 }
 
 // The one channel that its options keep it to, or UNSET.
@@ -190,6 +201,7 @@ typedef struct Scenario {
     const Catalogue *catalogue;
     const char *origin, *title;
     Seed seed;
+    SeedText seed_digits;        // once it has been reseeded
     bool seed_drawn;             // by `seed: random`
     Timing timing, given_timing; // the latter still has what is DERIVED
     Network network;

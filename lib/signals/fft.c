@@ -11,7 +11,7 @@ static const unsigned PLANNING = FFTW_ESTIMATE;
 static void *aligned_zeros(size_t size) {
     void *block = fftwf_malloc(size);
     if (!block)
-        abort();
+        memory_ran_out();
     return memset(block, 0, size);
 }
 

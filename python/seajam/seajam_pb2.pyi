@@ -68,6 +68,14 @@ class ChannelModel(_message.Message):
     miss: float
     def __init__(self, busy_to_idle: _Optional[float] = ..., idle_to_busy: _Optional[float] = ..., false_alarm: _Optional[float] = ..., miss: _Optional[float] = ...) -> None: ...
 
+class Course(_message.Message):
+    __slots__ = ["speed_mps", "to"]
+    SPEED_MPS_FIELD_NUMBER: _ClassVar[int]
+    TO_FIELD_NUMBER: _ClassVar[int]
+    speed_mps: float
+    to: Place
+    def __init__(self, to: _Optional[_Union[Place, _Mapping]] = ..., speed_mps: _Optional[float] = ...) -> None: ...
+
 class DatagramCounts(_message.Message):
     __slots__ = ["delivered", "overflowed", "queued", "undeliverable"]
     DELIVERED_FIELD_NUMBER: _ClassVar[int]
@@ -113,16 +121,30 @@ class Heard(_message.Message):
     def __init__(self, start_ns: _Optional[int] = ..., duration_ns: _Optional[int] = ..., low_hz: _Optional[float] = ..., high_hz: _Optional[float] = ..., waveform: _Optional[_Union[Waveform, str]] = ..., data: _Optional[bytes] = ..., begun: bool = ..., sinr_db: _Optional[float] = ..., measured: _Optional[_Union[Measurement, _Mapping]] = ...) -> None: ...
 
 class Hello(_message.Message):
-    __slots__ = ["labels", "name", "protocol", "role"]
+    __slots__ = ["behaviour", "labels", "name", "protocol", "role", "wants_sinr"]
+    BEHAVIOUR_FIELD_NUMBER: _ClassVar[int]
     LABELS_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     PROTOCOL_FIELD_NUMBER: _ClassVar[int]
     ROLE_FIELD_NUMBER: _ClassVar[int]
+    WANTS_SINR_FIELD_NUMBER: _ClassVar[int]
+    behaviour: str
     labels: bool
     name: str
     protocol: int
     role: Role
-    def __init__(self, protocol: _Optional[int] = ..., name: _Optional[str] = ..., role: _Optional[_Union[Role, str]] = ..., labels: bool = ...) -> None: ...
+    wants_sinr: bool
+    def __init__(self, protocol: _Optional[int] = ..., name: _Optional[str] = ..., role: _Optional[_Union[Role, str]] = ..., labels: bool = ..., behaviour: _Optional[str] = ..., wants_sinr: bool = ...) -> None: ...
+
+class Helm(_message.Message):
+    __slots__ = ["least", "most", "speed_mps"]
+    LEAST_FIELD_NUMBER: _ClassVar[int]
+    MOST_FIELD_NUMBER: _ClassVar[int]
+    SPEED_MPS_FIELD_NUMBER: _ClassVar[int]
+    least: Place
+    most: Place
+    speed_mps: float
+    def __init__(self, least: _Optional[_Union[Place, _Mapping]] = ..., most: _Optional[_Union[Place, _Mapping]] = ..., speed_mps: _Optional[float] = ...) -> None: ...
 
 class JammerSetup(_message.Message):
     __slots__ = ["aim", "channel", "channels", "continuous", "count", "duty_cycle", "dwell", "energy_j", "modem_acks", "priors", "rank", "replay", "strategy", "waveform", "width"]
@@ -366,9 +388,20 @@ class PacketTag(_message.Message):
     origin: int
     def __init__(self, origin: _Optional[int] = ..., destination: _Optional[int] = ..., number: _Optional[int] = ..., bytes: _Optional[int] = ..., made_ns: _Optional[int] = ...) -> None: ...
 
+class Place(_message.Message):
+    __slots__ = ["depth_m", "x_m", "y_m"]
+    DEPTH_M_FIELD_NUMBER: _ClassVar[int]
+    X_M_FIELD_NUMBER: _ClassVar[int]
+    Y_M_FIELD_NUMBER: _ClassVar[int]
+    depth_m: float
+    x_m: float
+    y_m: float
+    def __init__(self, x_m: _Optional[float] = ..., y_m: _Optional[float] = ..., depth_m: _Optional[float] = ...) -> None: ...
+
 class Plan(_message.Message):
-    __slots__ = ["accepted", "datagrams", "fitted", "listen", "meter", "modem", "packets", "program", "sample", "senses", "transmits", "turn", "verdicts", "wake_ns"]
+    __slots__ = ["accepted", "course", "datagrams", "fitted", "listen", "meter", "modem", "packets", "program", "sample", "senses", "transmits", "turn", "verdicts", "wake_ns"]
     ACCEPTED_FIELD_NUMBER: _ClassVar[int]
+    COURSE_FIELD_NUMBER: _ClassVar[int]
     DATAGRAMS_FIELD_NUMBER: _ClassVar[int]
     FITTED_FIELD_NUMBER: _ClassVar[int]
     LISTEN_FIELD_NUMBER: _ClassVar[int]
@@ -383,6 +416,7 @@ class Plan(_message.Message):
     VERDICTS_FIELD_NUMBER: _ClassVar[int]
     WAKE_NS_FIELD_NUMBER: _ClassVar[int]
     accepted: _containers.RepeatedScalarFieldContainer[int]
+    course: Course
     datagrams: DatagramCounts
     fitted: _containers.RepeatedCompositeFieldContainer[ChannelModel]
     listen: Listen
@@ -396,7 +430,7 @@ class Plan(_message.Message):
     turn: int
     verdicts: Verdicts
     wake_ns: int
-    def __init__(self, turn: _Optional[int] = ..., wake_ns: _Optional[int] = ..., senses: _Optional[_Iterable[_Union[Sense, _Mapping]]] = ..., transmits: _Optional[_Iterable[_Union[Transmit, _Mapping]]] = ..., listen: _Optional[_Union[Listen, _Mapping]] = ..., sample: _Optional[_Union[Sample, _Mapping]] = ..., meter: _Optional[_Union[Meter, _Mapping]] = ..., accepted: _Optional[_Iterable[int]] = ..., fitted: _Optional[_Iterable[_Union[ChannelModel, _Mapping]]] = ..., verdicts: _Optional[_Union[Verdicts, _Mapping]] = ..., datagrams: _Optional[_Union[DatagramCounts, _Mapping]] = ..., program: _Optional[_Union[ProgramNews, _Mapping]] = ..., packets: _Optional[_Iterable[_Union[PacketNote, _Mapping]]] = ..., modem: _Optional[_Union[ModemNews, _Mapping]] = ...) -> None: ...
+    def __init__(self, turn: _Optional[int] = ..., wake_ns: _Optional[int] = ..., senses: _Optional[_Iterable[_Union[Sense, _Mapping]]] = ..., transmits: _Optional[_Iterable[_Union[Transmit, _Mapping]]] = ..., listen: _Optional[_Union[Listen, _Mapping]] = ..., sample: _Optional[_Union[Sample, _Mapping]] = ..., meter: _Optional[_Union[Meter, _Mapping]] = ..., course: _Optional[_Union[Course, _Mapping]] = ..., accepted: _Optional[_Iterable[int]] = ..., fitted: _Optional[_Iterable[_Union[ChannelModel, _Mapping]]] = ..., verdicts: _Optional[_Union[Verdicts, _Mapping]] = ..., datagrams: _Optional[_Union[DatagramCounts, _Mapping]] = ..., program: _Optional[_Union[ProgramNews, _Mapping]] = ..., packets: _Optional[_Iterable[_Union[PacketNote, _Mapping]]] = ..., modem: _Optional[_Union[ModemNews, _Mapping]] = ...) -> None: ...
 
 class PrimarySetup(_message.Message):
     __slots__ = ["busy_to_idle", "channel", "idle_to_busy", "until_slot"]
@@ -469,30 +503,34 @@ class SerialBytes(_message.Message):
     def __init__(self, age_ns: _Optional[int] = ..., from_host: bool = ..., data: _Optional[bytes] = ...) -> None: ...
 
 class Setup(_message.Message):
-    __slots__ = ["band", "jammer", "level_db", "modem", "name", "node", "options", "primary", "random_key", "sniffer", "timing"]
+    __slots__ = ["band", "helm", "jammer", "level_db", "modem", "name", "node", "options", "own_options", "primary", "random_key", "sniffer", "timing"]
     BAND_FIELD_NUMBER: _ClassVar[int]
+    HELM_FIELD_NUMBER: _ClassVar[int]
     JAMMER_FIELD_NUMBER: _ClassVar[int]
     LEVEL_DB_FIELD_NUMBER: _ClassVar[int]
     MODEM_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     NODE_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    OWN_OPTIONS_FIELD_NUMBER: _ClassVar[int]
     PRIMARY_FIELD_NUMBER: _ClassVar[int]
     RANDOM_KEY_FIELD_NUMBER: _ClassVar[int]
     SNIFFER_FIELD_NUMBER: _ClassVar[int]
     TIMING_FIELD_NUMBER: _ClassVar[int]
     band: Band
+    helm: Helm
     jammer: JammerSetup
     level_db: float
     modem: ModemSetup
     name: str
     node: NodeSetup
     options: str
+    own_options: str
     primary: PrimarySetup
     random_key: bytes
     sniffer: SnifferSetup
     timing: Timing
-    def __init__(self, name: _Optional[str] = ..., random_key: _Optional[bytes] = ..., timing: _Optional[_Union[Timing, _Mapping]] = ..., band: _Optional[_Union[Band, _Mapping]] = ..., level_db: _Optional[float] = ..., primary: _Optional[_Union[PrimarySetup, _Mapping]] = ..., node: _Optional[_Union[NodeSetup, _Mapping]] = ..., jammer: _Optional[_Union[JammerSetup, _Mapping]] = ..., sniffer: _Optional[_Union[SnifferSetup, _Mapping]] = ..., modem: _Optional[_Union[ModemSetup, _Mapping]] = ..., options: _Optional[str] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., random_key: _Optional[bytes] = ..., timing: _Optional[_Union[Timing, _Mapping]] = ..., band: _Optional[_Union[Band, _Mapping]] = ..., level_db: _Optional[float] = ..., primary: _Optional[_Union[PrimarySetup, _Mapping]] = ..., node: _Optional[_Union[NodeSetup, _Mapping]] = ..., jammer: _Optional[_Union[JammerSetup, _Mapping]] = ..., sniffer: _Optional[_Union[SnifferSetup, _Mapping]] = ..., modem: _Optional[_Union[ModemSetup, _Mapping]] = ..., options: _Optional[str] = ..., own_options: _Optional[str] = ..., helm: _Optional[_Union[Helm, _Mapping]] = ...) -> None: ...
 
 class SnifferSetup(_message.Message):
     __slots__ = ["keep", "model", "model_file", "window_offset_ns"]
@@ -593,7 +631,8 @@ class Waiting(_message.Message):
     def __init__(self, deadline_ns: _Optional[int] = ...) -> None: ...
 
 class Wake(_message.Message):
-    __slots__ = ["heard", "levels", "now_ns", "readings", "reports", "samples", "setup", "stop_program", "turn", "unlabelled"]
+    __slots__ = ["at", "heard", "levels", "now_ns", "readings", "reports", "samples", "setup", "stop_program", "turn", "unlabelled"]
+    AT_FIELD_NUMBER: _ClassVar[int]
     HEARD_FIELD_NUMBER: _ClassVar[int]
     LEVELS_FIELD_NUMBER: _ClassVar[int]
     NOW_NS_FIELD_NUMBER: _ClassVar[int]
@@ -604,6 +643,7 @@ class Wake(_message.Message):
     STOP_PROGRAM_FIELD_NUMBER: _ClassVar[int]
     TURN_FIELD_NUMBER: _ClassVar[int]
     UNLABELLED_FIELD_NUMBER: _ClassVar[int]
+    at: Place
     heard: _containers.RepeatedCompositeFieldContainer[Heard]
     levels: _containers.RepeatedCompositeFieldContainer[Levels]
     now_ns: int
@@ -614,7 +654,7 @@ class Wake(_message.Message):
     stop_program: bool
     turn: int
     unlabelled: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, turn: _Optional[int] = ..., now_ns: _Optional[int] = ..., setup: _Optional[_Union[Setup, _Mapping]] = ..., readings: _Optional[_Iterable[_Union[Reading, _Mapping]]] = ..., heard: _Optional[_Iterable[_Union[Heard, _Mapping]]] = ..., samples: _Optional[_Iterable[float]] = ..., reports: _Optional[_Iterable[_Union[Verdicts, _Mapping]]] = ..., levels: _Optional[_Iterable[_Union[Levels, _Mapping]]] = ..., unlabelled: _Optional[_Iterable[int]] = ..., stop_program: bool = ...) -> None: ...
+    def __init__(self, turn: _Optional[int] = ..., now_ns: _Optional[int] = ..., setup: _Optional[_Union[Setup, _Mapping]] = ..., readings: _Optional[_Iterable[_Union[Reading, _Mapping]]] = ..., heard: _Optional[_Iterable[_Union[Heard, _Mapping]]] = ..., samples: _Optional[_Iterable[float]] = ..., reports: _Optional[_Iterable[_Union[Verdicts, _Mapping]]] = ..., levels: _Optional[_Iterable[_Union[Levels, _Mapping]]] = ..., unlabelled: _Optional[_Iterable[int]] = ..., stop_program: bool = ..., at: _Optional[_Union[Place, _Mapping]] = ...) -> None: ...
 
 class Role(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []
