@@ -189,14 +189,16 @@ class Levels(_message.Message):
     def __init__(self, times_ns: _Optional[_Iterable[int]] = ..., levels_db: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Listen(_message.Message):
-    __slots__ = ["high_hz", "low_hz", "wake_on"]
+    __slots__ = ["high_hz", "low_hz", "own_only", "wake_on"]
     HIGH_HZ_FIELD_NUMBER: _ClassVar[int]
     LOW_HZ_FIELD_NUMBER: _ClassVar[int]
+    OWN_ONLY_FIELD_NUMBER: _ClassVar[int]
     WAKE_ON_FIELD_NUMBER: _ClassVar[int]
     high_hz: float
     low_hz: float
+    own_only: bool
     wake_on: WakeOn
-    def __init__(self, low_hz: _Optional[float] = ..., high_hz: _Optional[float] = ..., wake_on: _Optional[_Union[WakeOn, str]] = ...) -> None: ...
+    def __init__(self, low_hz: _Optional[float] = ..., high_hz: _Optional[float] = ..., wake_on: _Optional[_Union[WakeOn, str]] = ..., own_only: bool = ...) -> None: ...
 
 class MabAcaSetup(_message.Message):
     __slots__ = ["equal_gains", "reward_ack", "reward_hmm", "training"]
