@@ -61,7 +61,7 @@ int64_t jammer_frame_time_ns(const Jammer *jammer) {
 void jammer_forge(Jammer *jammer, Transmit *emission, const FrameHeader *header, size_t size) {
     static const uint8_t zeros[BODY_LIMIT_BYTES];
     frame_seal(actor_attach_data(jammer->actor, emission, size), header, zeros,
-               size - FRAME_OVERHEAD_BYTES, NULL);
+               size - FRAME_OVERHEAD_BYTES, (FrameKey){0});
 }
 
 unsigned jammer_pinned_or_following(Jammer *jammer, int64_t slot) {

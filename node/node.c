@@ -102,7 +102,7 @@ static void take_body(Node *node, const FrameHeader *header, const uint8_t *body
 // Returns whether the node believes the frame.
 static bool hear(Node *node, const Heard *frame, int64_t now_ns) {
     const NodeSetup *setup = node->stack.actor->setup->node;
-    const uint8_t *key = node_frame_key(setup);
+    FrameKey key = node_frame_key(setup);
     FrameHeader header;
     uint8_t body[BODY_LIMIT_BYTES];
     if (!frame_peek(frame->data.data, frame->data.len, &header) ||
@@ -114,7 +114,8 @@ static bool hear(Node *node, const Heard *frame, int64_t now_ns) {
         return false;
     if (header.kind == FRAME_ACK)
         return node->sender && sender_take_ack(node->sender, &header);
-    if (key && !receiver_is_fresh(&node->receiver, &node->stack, frame, &header))
+    if (node_authenticates(setup) &&
+        !receiver_is_fresh(&node->receiver, &node->stack, frame, &header))
         return false;
 
     if (is_wanted)

@@ -40,7 +40,10 @@ static inline bool node_has_ports(const NodeSetup *node) {
     return node_takes_datagrams(node) || *node->udp_out;
 }
 
-// NULL if frames are not authenticated.
-static inline const uint8_t *node_frame_key(const NodeSetup *node) {
-    return node->frame_key.len ? node->frame_key.data : NULL;
+static inline bool node_authenticates(const NodeSetup *node) {
+    return node->frame_key.len > 0;
+}
+
+static inline FrameKey node_frame_key(const NodeSetup *node) {
+    return (FrameKey){node->frame_key.data, node->frame_key.len};
 }

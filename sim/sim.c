@@ -134,5 +134,7 @@ bool sim_finish(Sim *sim, bool went_well, json_t **summary, Error *error) {
 bool sim_run(const Scenario *scenario, const RunOptions *options, json_t **summary, Error *error) {
     Sim *sim = sim_create(scenario, options, error);
     *summary = NULL;
+    if (sim && !options->pcap)
+        emulator_skip_encryption(sim->run->emulator);
     return sim && sim_finish(sim, sim_play(sim, error), summary, error);
 }

@@ -99,7 +99,7 @@ static NodeSetup *brief_node(Emulator *emulator, Station *station, Arena *arena)
     NodeSetup *setup =
         MESSAGE(arena, NodeSetup, node_setup__descriptor, .address = station->index,
                 .policy = (char *)station->spec.kind->name, .payload_bytes = node->payload_bytes,
-                .frame_key = {scenario->authenticate ? FRAME_KEY_BYTES : 0, emulator->frame_key},
+                .frame_key = {emulator->frame_key_bytes, emulator->frame_key},
                 .bit_rate = node->bit_rate, .modulation = node->modulation,
                 .udp_in = (char *)node->udp_in, .udp_out = (char *)node->udp_out,
                 .acknowledges = node->acknowledges, .ack_offset_ns = node->ack_offset_ns,

@@ -11,6 +11,7 @@ Emulator *emulator_create(const Scenario *scenario, double speed) {
     *emulator = (Emulator){
         .scenario = scenario,
         .speed = speed,
+        .frame_key_bytes = scenario->authenticate ? FRAME_KEY_BYTES : 0,
         .reports_sinr = scenario->network.reports_sinr,
         .slot = -scenario->timing.warmup - 1,
         .longest_delay_ns = reach_longest_delay_ns(scenario),
@@ -102,6 +103,13 @@ void emulator_destroy(Emulator *emulator) {
     free(emulator->agenda.nodes);
     free(emulator->stopped_by);
     free(emulator);
+}
+
+void emulator_skip_encryption(Emulator *emulator) {
+    emulator->frame_key_bytes = emulator->frame_key_bytes ? FRAME_TAG_KEY_BYTES : 0;
+    EACH (station, emulator->stations)
+        if (station->spec.role == ROLE__NODE)
+            briefing_update(emulator, station);
 }
 
 void emulator_observe(Emulator *emulator, Observer observer) {

@@ -15,6 +15,10 @@ typedef SLICE(const unsigned) ActorIndices;
 Emulator *emulator_create(const Scenario *scenario, double speed);
 void emulator_destroy(Emulator *emulator);
 
+// Before the first wake, if every actor is a shipped one in this process and nothing keeps the
+// frames' bytes. They are still authenticated, and no result changes.
+void emulator_skip_encryption(Emulator *emulator);
+
 // Adds an observer to those that it has.
 void emulator_observe(Emulator *emulator, Observer observer);
 

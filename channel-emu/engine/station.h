@@ -179,6 +179,7 @@ struct Emulator {
     double speed; // of virtual time against the wall clock; 0 outside real time
     bool has_primaries, reports_sinr;
     uint8_t frame_key[FRAME_KEY_BYTES], hop_key[RANDOM_KEY_BYTES];
+    size_t frame_key_bytes; // that the nodes are given
 
     int64_t now_ns, slot;
     int64_t longest_delay_ns; // no sound that matters takes longer

@@ -14,7 +14,7 @@ typedef struct {
 } Stretch;
 
 static bool interferes(const Sound *sound, const Sound *frame) {
-    return sound->transmission->source != frame->transmission->source || sound->echo;
+    return (sound->transmission->source != frame->transmission->source) | (sound->echo > 0);
 }
 
 // A modem's spreading or coding turns a tone into noise.
@@ -27,28 +27,30 @@ static void count_in(Stretch *stretch, const Sound *sound, const Sound *frame, i
     }
 }
 
+// Whether a sound overlaps is a coin toss in a crowd, so these two do arithmetic and do not branch.
 static Stretch first_stretch(const Sound *frame, Sounds sounds) {
     Stretch stretch = {frame->start_ns, frame->end_ns};
     EACH (sound, sounds) {
-        if (!interferes(sound, frame) || sound->end_ns <= frame->start_ns)
-            continue;
+        bool counts = interferes(sound, frame) & (sound->end_ns > frame->start_ns);
         bool begun = sound->start_ns <= frame->start_ns;
-        stretch.end_ns = earlier(stretch.end_ns, begun ? sound->end_ns : sound->start_ns);
-        if (begun)
-            count_in(&stretch, sound, frame, 1);
+        int64_t edge_ns = begun ? sound->end_ns : sound->start_ns;
+        stretch.end_ns = earlier(stretch.end_ns, edge_ns | (NEVER_NS & -(int64_t)!counts));
+        count_in(&stretch, sound, frame, counts & begun);
     }
     return stretch;
 }
 
 // An edge's index is twice its sound's, plus one for an end. The frame's own end is the last.
 static void list_edges(Order *edges, const Sound *frame, Sounds sounds) {
-    edges->moments.count = 0;
+    RESIZE(edges->moments, 2 * sounds.count + 1);
+    size_t count = 0;
     for (size_t i = 0; i < 2 * sounds.count; i++) {
         const Sound *sound = &sounds.items[i / 2];
         int64_t time_ns = i % 2 ? sound->end_ns : sound->start_ns;
-        if (frame->start_ns < time_ns && time_ns < frame->end_ns && interferes(sound, frame))
-            *APPEND(edges->moments) = (Moment){time_ns, i};
+        edges->moments.items[count] = (Moment){time_ns, i};
+        count += (frame->start_ns < time_ns) & (time_ns < frame->end_ns) & interferes(sound, frame);
     }
+    edges->moments.count = count;
     order_sort(edges);
     *APPEND(edges->moments) = (Moment){frame->end_ns};
 }
@@ -66,10 +68,13 @@ static void move_on(Stretch *stretch, Order *edges, const Sound *frame, Sounds s
 
 static const Sound *strongest_at(int64_t time_ns, const Sound *frame, Sounds sounds) {
     const Sound *strongest = NULL;
-    EACH (sound, sounds)
-        if (interferes(sound, frame) && sound->start_ns <= time_ns && time_ns < sound->end_ns &&
-            (!strongest || sound->power > strongest->power))
-            strongest = sound;
+    double most = 0;
+    EACH (sound, sounds) {
+        double power = sound->power * (interferes(sound, frame) & (sound->start_ns <= time_ns) &
+                                       (time_ns < sound->end_ns));
+        strongest = power > most ? sound : strongest;
+        most = power > most ? power : most;
+    }
     return strongest;
 }
 

@@ -19,21 +19,29 @@ int64_t frame_airtime_ns(size_t payload_bytes, double bit_rate) {
     return to_ns(8.0 * (double)(FRAME_OVERHEAD_BYTES + payload_bytes) / bit_rate);
 }
 
+_Static_assert(crypto_shorthash_siphashx24_BYTES == FRAME_TAG_BYTES &&
+                   crypto_shorthash_siphashx24_KEYBYTES == FRAME_TAG_KEY_BYTES,
+               "SipHash fits the tag");
+
 void frame_seal(uint8_t *frame, const FrameHeader *header, const uint8_t *payload,
-                size_t payload_bytes, const uint8_t *key) {
+                size_t payload_bytes, FrameKey key) {
     PackedHeader packed = {header->kind, htole16(header->source), htole16(header->destination),
                            htole32(header->slot), htole32(header->payload_id)};
     memcpy(frame, &packed, sizeof packed);
     uint8_t *body = frame + FRAME_HEADER_BYTES;
-    if (key) {
+    if (key.size == FRAME_KEY_BYTES) {
         // The cipher takes the header's first twelve bytes as its nonce.
         crypto_aead_chacha20poly1305_ietf_encrypt(body, NULL, payload, payload_bytes, frame,
-                                                  FRAME_HEADER_BYTES, NULL, frame, key);
+                                                  FRAME_HEADER_BYTES, NULL, frame, key.bytes);
         return;
     }
     if (payload_bytes)
         memcpy(body, payload, payload_bytes);
-    memset(body + payload_bytes, 0, FRAME_TAG_BYTES);
+    if (key.size)
+        crypto_shorthash_siphashx24(body + payload_bytes, frame, FRAME_HEADER_BYTES + payload_bytes,
+                                    key.bytes);
+    else
+        memset(body + payload_bytes, 0, FRAME_TAG_BYTES);
 }
 
 bool frame_peek(const uint8_t *frame, size_t size, FrameHeader *header) {
@@ -46,14 +54,20 @@ bool frame_peek(const uint8_t *frame, size_t size, FrameHeader *header) {
     return packed.kind >= FRAME_ACK && packed.kind <= FRAME_BEACON;
 }
 
-bool frame_open(const uint8_t *frame, size_t size, const uint8_t *key, uint8_t *payload) {
+bool frame_open(const uint8_t *frame, size_t size, FrameKey key, uint8_t *payload) {
     if (size < FRAME_OVERHEAD_BYTES || size > FRAME_LIMIT_BYTES)
         return false;
     const uint8_t *body = frame + FRAME_HEADER_BYTES;
-    if (key)
+    if (key.size == FRAME_KEY_BYTES)
         return crypto_aead_chacha20poly1305_ietf_decrypt(payload, NULL, NULL, body,
                                                          size - FRAME_HEADER_BYTES, frame,
-                                                         FRAME_HEADER_BYTES, frame, key) == 0;
+                                                         FRAME_HEADER_BYTES, frame, key.bytes) == 0;
+    if (key.size) {
+        uint8_t tag[FRAME_TAG_BYTES];
+        crypto_shorthash_siphashx24(tag, frame, size - sizeof tag, key.bytes);
+        if (memcmp(tag, frame + size - sizeof tag, sizeof tag) != 0)
+            return false;
+    }
     if (payload)
         memcpy(payload, body, size - FRAME_OVERHEAD_BYTES);
     return true;

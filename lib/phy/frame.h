@@ -11,6 +11,7 @@ enum {
     FRAME_TAG_BYTES = 16,
     FRAME_OVERHEAD_BYTES = FRAME_HEADER_BYTES + FRAME_TAG_BYTES, // and so the size of an Ack
     FRAME_KEY_BYTES = 32,
+    FRAME_TAG_KEY_BYTES = 16,
     PAYLOAD_LIMIT_BYTES = 4096,
     ROUTE_HEADER_BYTES = 12,
     ROUTE_HOP_LIMIT = 255,
@@ -48,19 +49,25 @@ typedef struct {
     uint32_t payload_id; // the slot in which its payload was first offered; an Ack echoes it
 } FrameHeader;
 
+// With FRAME_TAG_KEY_BYTES, which is for frames that never leave one process, the payload stays
+// clear and SipHash makes the tag, several times as fast. With no bytes the tag is zeros.
+typedef struct {
+    const uint8_t *bytes;
+    size_t size;
+} FrameKey;
+
 int64_t frame_airtime_ns(size_t payload_bytes, double bit_rate);
 
-// Writes FRAME_OVERHEAD_BYTES + `payload_bytes` to `frame`. With no key the payload stays clear and
-// the tag is zeros.
+// Writes FRAME_OVERHEAD_BYTES + `payload_bytes` to `frame`.
 void frame_seal(uint8_t *frame, const FrameHeader *header, const uint8_t *payload,
-                size_t payload_bytes, const uint8_t *key);
+                size_t payload_bytes, FrameKey key);
 
 // False if the bytes do not begin with a header. Anyone can write one: it proves nothing.
 bool frame_peek(const uint8_t *frame, size_t size, FrameHeader *header);
 
 // Writes `size` - FRAME_OVERHEAD_BYTES to `payload`, unless that is NULL. False if the frame is not
 // authentic.
-bool frame_open(const uint8_t *frame, size_t size, const uint8_t *key, uint8_t *payload);
+bool frame_open(const uint8_t *frame, size_t size, FrameKey key, uint8_t *payload);
 
 // The header of the Ack that answers a frame.
 FrameHeader frame_ack_header(const FrameHeader *data);

@@ -60,7 +60,7 @@ bool sender_take_ack(Sender *sender, const FrameHeader *ack) {
     bool awaited = attempt->offered && !attempt->read_busy && !attempt->acked &&
                    ack->source == attempt->departure.next_hop;
     if (!awaited ||
-        (node_frame_key(sender->stack->actor->setup->node) && ack->slot != attempt->stamp))
+        (node_authenticates(sender->stack->actor->setup->node) && ack->slot != attempt->stamp))
         return false;
     attempt->acked = true;
     attempt->sinr_db = ack_sinr_db(ack);

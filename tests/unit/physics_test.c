@@ -30,7 +30,7 @@ static void answer(Emulator *emulator, const Scenario *scenario, unsigned actor,
     const ActorSpec *spec = &scenario->actors.items[actor];
     uint8_t frame[FRAME_BYTES], payload[FRAME_BYTES] = {0};
     frame_seal(frame, &(FrameHeader){FRAME_DATA, actor, scenario_find(scenario, "rx")}, payload,
-               FRAME_BYTES - FRAME_OVERHEAD_BYTES, NULL);
+               FRAME_BYTES - FRAME_OVERHEAD_BYTES, (FrameKey){0});
     Span band = band_span(&scenario->band);
     Listen listen = {PROTOBUF_C_MESSAGE_INIT(&listen__descriptor), band.low_hz, band.high_hz};
     Plan plan = {PROTOBUF_C_MESSAGE_INIT(&plan__descriptor), emulator_wake(emulator, actor)->turn,
