@@ -49,6 +49,7 @@ Multipath *multipath_create(const Scenario *scenario, const Sea *sea, const Move
         sea,
         movers,
         NEW_ARRAY(Anchor, actors),
+        .tracer.ways = actors * actors / 2,
         .bits = LEAST_BITS,
         .cell_ns = to_ns(fmin(sea->fading.fast_time_s, sea->fading.slow_time_s) / CELLS_A_FADE)};
     for (size_t i = 0; i < actors; i++) {

@@ -3,7 +3,7 @@
 #include "lib/acoustics/eigenrays.h"
 #include "lib/core/clock.h"
 
-enum { TRACED_BITS = 12, CAPACITY_STEPS = 32 };
+enum { LEAST_TRACED_BITS = 12, MOST_TRACED_BITS = 17, CAPACITY_STEPS = 32 };
 
 // Rays know no diffraction, so a shadow would be silent. It is held to this, under spherical
 // spreading.
@@ -69,7 +69,7 @@ typedef struct Traced {
 } Traced;
 
 void tracer_release(Tracer *tracer) {
-    for (size_t i = 0; tracer->traced && i < 1 << TRACED_BITS; i++)
+    for (size_t i = 0; tracer->traced && i < (size_t)1 << tracer->bits; i++)
         free(tracer->traced[i].rays.items);
     free(tracer->traced);
 }
@@ -122,11 +122,15 @@ static double gathering_start_s(const Sea *sea, const Path *path, const RayList 
 }
 
 static const Traced *trace(Tracer *tracer, const Sea *sea, const Path *path, Transect transect) {
-    if (!tracer->traced)
-        tracer->traced = NEW_ARRAY(Traced, 1 << TRACED_BITS);
+    if (!tracer->traced) {
+        tracer->bits = LEAST_TRACED_BITS;
+        while (tracer->bits < MOST_TRACED_BITS && (size_t)1 << tracer->bits < 4 * tracer->ways)
+            tracer->bits++;
+        tracer->traced = NEW_ARRAY(Traced, (size_t)1 << tracer->bits);
+    }
     uint64_t key = (uint64_t)(transect.range_m * 1e6 + transect.from_depth_m * 7919e3 +
                               transect.to_depth_m * 104729e3);
-    Traced *traced = &tracer->traced[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - TRACED_BITS)];
+    Traced *traced = &tracer->traced[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - tracer->bits)];
     if (traced->rays.count && traced->transect.range_m == transect.range_m &&
         traced->transect.from_depth_m == transect.from_depth_m &&
         traced->transect.to_depth_m == transect.to_depth_m &&

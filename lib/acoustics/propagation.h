@@ -29,6 +29,8 @@ typedef struct {
 // It only remembers rays, which are slow to find. Starts zeroed.
 typedef struct {
     struct Traced *traced;
+    size_t ways; // how many it should have room for, if that is more than a few thousand
+    unsigned bits;
 } Tracer;
 
 void tracer_release(Tracer *tracer);
