@@ -142,6 +142,8 @@ static bool take_rows(Parser *parser) {
 
 static size_t merge_rows(Parser *parser, double frequency_hz, double db_per_km, Ray *rays) {
     size_t count = 0;
+    if (!parser->rows.count)
+        return 0;
     for (const Row *row = parser->rows.items, *end = row + parser->rows.count; row < end;) {
         const double *strongest = row->of;
         double amplitude = 0, delay_s = 0;

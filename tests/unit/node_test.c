@@ -53,7 +53,7 @@ TestSuite(node, .init = start_node, .fini = stop_node);
 // The frame lasts 0.116 s, and the node is woken at its end.
 static const Plan *hear(double start_s, FrameHeader header, const uint8_t *sealed_with) {
     uint8_t frame[FRAME_OVERHEAD_BYTES];
-    frame_seal(frame, &header, NULL, 0, (FrameKey){sealed_with, sizeof key});
+    frame_seal(frame, &header, NULL, 0, (FrameKey){sealed_with, sealed_with ? sizeof key : 0});
     Heard heard = {.start_ns = to_ns(start_s),
                    .duration_ns = to_ns(0.116),
                    .low_hz = 6000,
