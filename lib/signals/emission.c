@@ -105,13 +105,16 @@ static void draw_noise(const Emission *emission, Grid grid, Fft *fft, Random *ra
     fft_inverse(fft);
 }
 
+// A chirp, after that many sweeps.
+static Complex sweep_at(const Emission *emission, double sweeps) {
+    double share = sweeps - floor(sweeps);
+    return phasor(emission->width / emission->rate * share * (share - 1) / 2);
+}
+
 static void draw_chirp(const Emission *emission, Grid grid, Fft *fft, Random *random) {
     double first_sweep = random_uniform(random);
-    for (size_t i = 0; i < fft->length; i++) {
-        double sweeps = first_sweep + i * grid.step * fabs(emission->rate);
-        double share = sweeps - floor(sweeps);
-        fft->samples[i] = phasor(emission->width / emission->rate * share * (share - 1) / 2);
-    }
+    for (size_t i = 0; i < fft->length; i++)
+        fft->samples[i] = sweep_at(emission, first_sweep + i * grid.step * fabs(emission->rate));
 }
 
 static void draw_tone(const Emission *emission, Grid grid, Fft *fft, Random *random) {
@@ -159,4 +162,53 @@ void emission_envelope(const Emission *emission, Grid grid, Fft *fft, Random *ra
     modulate(emission, grid, fft, random);
     for (size_t i = 0; i < fft->length; i++)
         fft->samples[i] *= gate(emission, grid.first + i * grid.step);
+}
+
+// ---- Endless sounds ----
+
+// SplitMix64's output for that place in the key's stream.
+static uint64_t bits_at(uint64_t key, int64_t place) {
+    uint64_t bits = key + (uint64_t)place * UINT64_C(0x9e3779b97f4a7c15);
+    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
+    return bits ^ bits >> 31;
+}
+
+VECTORISED static void stretch_psk(const Emission *emission, uint64_t key, double first, int count,
+                                   Complex *envelope) {
+    Pulse *pulse = shaped_pulse(emission->rolloff);
+    bool quadrature = emission->form == FORM_QPSK;
+    double first_symbol = floor(first * emission->rate),
+           timing = first * emission->rate - first_symbol;
+    size_t length = (size_t)(emission->rate * count) + PULSE_SYMBOLS + 2;
+    float *symbols = NEW_ARRAY(float, 2 * length), size = quadrature ? M_SQRT1_2 : 1;
+    for (size_t i = 0; i < length; i++) {
+        uint64_t bits = bits_at(key, (int64_t)first_symbol + (int64_t)i);
+        symbols[i] = bits & 1 ? size : -size;
+        symbols[length + i] = bits & 2 ? size : -size;
+    }
+    for (int i = 0; i < count; i++) {
+        double time = timing + i * emission->rate;
+        envelope[i] =
+            __builtin_complex(interpolate(*pulse, symbols, time),
+                              quadrature ? interpolate(*pulse, symbols + length, time) : 0.0f);
+    }
+    free(symbols);
+}
+
+VECTORISED void emission_stretch(const Emission *emission, uint64_t key, int64_t first,
+                                 size_t count, float *samples) {
+    double start = (double)first + (double)(key >> 32) * 0x1p-10; // no two keep in step
+    Complex *envelope = NEW_ARRAY(Complex, count);
+    if (emission->form == FORM_BPSK || emission->form == FORM_QPSK)
+        stretch_psk(emission, key, start, count, envelope);
+    for (size_t i = 0; emission->form == FORM_CHIRP && i < count; i++)
+        envelope[i] = sweep_at(emission, (start + (double)i) * fabs(emission->rate));
+    for (size_t i = 0; emission->form == FORM_TONE && i < count; i++)
+        envelope[i] = 1;
+    float size = sqrt(2 * emission->power);
+    double centre = emission->centre;
+    for (int i = 0, end = count; i < end; i++)
+        samples[i] = size * crealf(times(envelope[i], phasor((start + i) * centre)));
+    free(envelope);
 }

@@ -41,5 +41,10 @@ typedef struct {
     double centre; // the frequency that becomes 0
 } Grid;
 
+// A stretch of an endless tone, chirp or PSK, as real samples. Each depends only on the key and its
+// own number. Of the emission, only the form, centre, width, rate, roll-off and power count.
+void emission_stretch(const Emission *emission, uint64_t key, int64_t first, size_t count,
+                      float *samples);
+
 // Fills `fft->samples` with the envelope, at unit power and without echoes.
 void emission_envelope(const Emission *emission, Grid grid, Fft *fft, Random *random);
