@@ -68,6 +68,9 @@ bool audio_open(Recording *recording, FILE *file, Error *error) {
         return FAIL(error, STATUS_BAD_INPUT, "it has over %d channels", RECORDING_CHANNEL_LIMIT);
     recording->rate_hz = info.samplerate;
     recording->channel_count = info.channels;
+    int encoding = info.format & SF_FORMAT_SUBMASK;
+    recording->is_fine = encoding == SF_FORMAT_PCM_24 || encoding == SF_FORMAT_PCM_32 ||
+                         encoding == SF_FORMAT_FLOAT || encoding == SF_FORMAT_DOUBLE;
     audio->overrun = overrun_create(file, sound, info, &recording->warnings);
     if (recording->is_live) // its header can only guess
         return true;

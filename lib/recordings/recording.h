@@ -48,6 +48,7 @@ struct Recording {
     double rate_hz;
     bool is_complex;
     bool is_live;
+    bool is_fine; // it is audio with more than 16 bits a sample
     unsigned channel_count;
     unsigned first_channel, chosen_count; // those that are read
     unsigned subbands;                    // of a sniffer's saved windows; 0 for any other recording
