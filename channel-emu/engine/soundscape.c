@@ -1,12 +1,10 @@
 // The sound at a sniffer: its level over time, its waveform in a window, and the truth about it.
 #include "channel-emu/engine/station.h"
 
+#include "channel-emu/medium/mixer.h"
 #include "lib/signals/window.h"
 
-enum {
-    NOISE_STEPS_A_CHANNEL = 4,
-    LEVEL_STEP_LIMIT = 65536, // on all channels together, so that they fit in one message
-};
+enum { LEVEL_STEP_LIMIT = 65536 }; // on all channels together, so that they fit in one message
 static const double level_step = 1.4125; // 1.5 dB
 
 static Sounds sounds_on(Emulator *emulator, const Station *station, Span span, Interval time) {
@@ -122,56 +120,17 @@ Verdict soundscape_truth(Emulator *emulator, Station *station, unsigned channel,
     return jammed ? VERDICT__JAMMED : VERDICT__OTHER;
 }
 
-// Each source has a random stream of its own for each frequency. So a faint one disturbs no other,
-// and a jammer's tone is the same tone from one burst to the next.
-static void add_sound(Emulator *emulator, const Station *sniffer, const Sound *sound,
-                      Interval window, Seed seed) {
-    const Transmission *sent = sound->transmission;
-    Span band = band_span(&emulator->scenario->band);
-    double rate_hz = 2 * span_width(band);
-    const Sea *sea = geometry_sea(emulator->geometry);
-    double closing_mps = sea->propagation ? geometry_closing_mps(emulator->geometry, sent->source,
-                                                                 sniffer->index, sent->span)
-                                          : 0;
-    double doppler = 1 + closing_mps / sea->sound_speed_mps;
-    Signal signal = {sent->waveform,
-                     (doppler * sent->span.low_hz - band.low_hz) / rate_hz,
-                     (doppler * sent->span.high_hz - band.low_hz) / rate_hz,
-                     to_seconds(sound->start_ns - window.start_ns) * rate_hz,
-                     to_seconds(sound->end_ns - window.start_ns) * rate_hz,
-                     sound->power / transmission_share(sent, band)};
-    Random random = random_from_seed(seed, emulator->stations.items[sent->source].spec.name,
-                                     (uint64_t)sent->span.low_hz);
-    Emission emission = signal_emission(&signal, &random);
-    // An echo is later than a window is long, so it has other symbols and another phase.
-    if (sound->echo)
-        random = random_from_seed((Seed){{random_bits(&random)}}, "echo", sound->echo);
-    synthesiser_add(emulator->synthesiser, &emission, &random);
-}
-
-static void add_noise(Emulator *emulator, Station *station) {
-    Span band = band_span(&emulator->scenario->band);
-    double noise[CHANNEL_LIMIT * NOISE_STEPS_A_CHANNEL];
-    unsigned steps = emulator->scenario->band.channels * NOISE_STEPS_A_CHANNEL;
-    double step_hz = span_width(band) / steps;
-    for (unsigned i = 0; i < steps; i++)
-        noise[i] = self_noise(station) / steps +
-                   step_hz * sea_noise_density(geometry_sea(emulator->geometry),
-                                               band.low_hz + (i + 0.5) * step_hz);
-    synthesiser_add_noise(emulator->synthesiser, noise, steps, &station->random);
-}
-
 void soundscape_render(Emulator *emulator, Station *station, Interval window, float *samples) {
-    const Band *band = &emulator->scenario->band;
-    if (!emulator->synthesiser)
-        emulator->synthesiser = synthesiser_create(window_length(band->channels));
-    Seed seed = {{random_bits(&station->random)}};
-    Sounds sounds = sounds_on(emulator, station, band_span(band), window);
-    EACH (sound, sounds)
-        add_sound(emulator, station, sound, window, seed);
-    add_noise(emulator, station);
-    synthesiser_finish(emulator->synthesiser, samples);
+    const Scenario *scenario = emulator->scenario;
+    Span band = band_span(&scenario->band);
+    PickupSpec spec = {station->index, band.low_hz, 2 * span_width(band), self_noise(station)};
+    Hydrophone *hydrophone = &station->hydrophone;
+    hydrophone->pickup = hydrophone->pickup ?: mixer_add_pickup(emulator->mixer, spec);
+    double start_s = to_seconds(window.start_ns - slot_start_ns(&scenario->timing, 0));
+    size_t length = window_length(scenario->band.channels);
+    mixer_hear(emulator->mixer, hydrophone->pickup, llround(start_s * spec.rate_hz), length,
+               samples);
     float rail = (float)sqrt(2 * from_db(station->spec.sniffer.full_scale_db));
-    for (size_t i = 0, length = window_length(band->channels); i < length; i++)
+    for (size_t i = 0; i < length; i++)
         samples[i] = samples[i] > rail ? rail : samples[i] < -rail ? -rail : samples[i];
 }

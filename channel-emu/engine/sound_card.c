@@ -1,0 +1,164 @@
+// Samples into the water and out of it, a grain at a time.
+#include "channel-emu/engine/deck.h"
+#include "channel-emu/engine/sound.h"
+#include "channel-emu/medium/mixer.h"
+
+static const int64_t grain_ns = (int64_t)(GRAIN_S * 1e9);
+
+// A jammer's, for its recording, has no deck.
+typedef struct SoundCard {
+    Deck deck;
+    Pickup *pickup;
+    Loudness *played, *recording;
+} SoundCard;
+
+void sound_begin(Emulator *emulator) {
+    const Scenario *scenario = emulator->scenario;
+    bool is_needed = false;
+    EACH (actor, scenario->actors)
+        is_needed |= actor->device->samples || actor->device->streams || actor_clip(actor);
+    if (!is_needed)
+        return;
+    int64_t hindsight_ns =
+        emulator->sniffers.count ? sniffer_buffer_ns(&scenario->timing, emulator->window_ns) : 0;
+    emulator->mixer =
+        mixer_create(scenario, emulator->geometry, emulator->longest_delay_ns, hindsight_ns);
+    emulator_observe(emulator, mixer_observer(emulator->mixer));
+}
+
+void sound_end(Emulator *emulator) {
+    EACH (station, emulator->stations) {
+        if (station->card) {
+            loudness_destroy(station->card->played);
+            loudness_destroy(station->card->recording);
+        }
+        free(station->card);
+        stream_destroy(station->stream);
+    }
+    mixer_destroy(emulator->mixer);
+}
+
+void sound_follow(Emulator *emulator) {
+    if (emulator->mixer)
+        mixer_follow(emulator->mixer, emulator->now_ns);
+}
+
+static SoundCard *card_of(Station *station) {
+    return station->card = station->card ?: NEW(SoundCard);
+}
+
+static int64_t origin_ns(const Emulator *emulator) {
+    return slot_start_ns(&emulator->scenario->timing, 0);
+}
+
+// The first from that time on.
+static int64_t tick_from(const Emulator *emulator, int64_t time_ns) {
+    int64_t since_ns = later(0, time_ns - origin_ns(emulator));
+    return origin_ns(emulator) + (since_ns + grain_ns - 1) / grain_ns * grain_ns;
+}
+
+void emulator_attach_deck(Emulator *emulator, unsigned actor, Deck deck) {
+    Station *station = &emulator->stations.items[actor];
+    SoundCard *card = card_of(station);
+    card->deck = deck;
+    card->played = loudness_create(deck.streaming.rate_hz);
+    card->pickup = mixer_add_pickup(emulator->mixer,
+                                    (PickupSpec){actor, 0, deck.streaming.rate_hz, .lags = true});
+    hasten_timer(emulator, station, PLAY, tick_from(emulator, emulator->now_ns));
+}
+
+double emulator_last_delay_s(Emulator *emulator, unsigned from, unsigned to, double time_s) {
+    return mixer_last_delay_s(emulator->mixer, from, to, time_s);
+}
+
+// Full scale is the peak of a sine of that level.
+static float full_scale_upa(double level_db) {
+    return (float)sqrt(2 * from_db(level_db));
+}
+
+// Gives how many it had to clip.
+static size_t clip(float *samples, size_t count) {
+    size_t clipped = 0;
+    for (size_t i = 0; i < count; i++) {
+        clipped += fabsf(samples[i]) > 1;
+        samples[i] = samples[i] > 1 ? 1 : samples[i] < -1 ? -1 : samples[i];
+    }
+    return clipped;
+}
+
+static void amplify(float *samples, size_t count, float gain) {
+    for (size_t i = 0; i < count; i++)
+        samples[i] *= gain;
+}
+
+static void play(Emulator *emulator, Station *station, int64_t grain) {
+    const SoundCard *card = station->card;
+    double rate_hz = card->deck.streaming.rate_hz;
+    int64_t first = grain_first_sample(grain, rate_hz);
+    size_t count = grain_first_sample(grain + 1, rate_hz) - first;
+    float *samples = NEW_ARRAY(float, count);
+    card->deck.play(card->deck.context, samples, count, is_on(station));
+    clip(samples, count);
+    amplify(samples, count, full_scale_upa(station->spec.level_db));
+    Transmission whole = {emulator->now_ns, emulator->now_ns + grain_ns, .source = station->index,
+                          .role = station->spec.role, .waveform = WAVEFORM__SAMPLES};
+    if (is_on(station) && loudness_measure(card->played, samples, count, &whole) &&
+        battery_send(emulator, station, &whole)) {
+        mixer_give(emulator->mixer, station->index, rate_hz, first, count, samples);
+        loudness_radiate(card->played, emulator, &whole);
+        NOTIFY(emulator, onset,
+               &(Onset){&whole, emulator->slot,
+                        geometry_position(emulator->geometry, station->index), 1});
+        score(&emulator->board, emulator->slot, station->index, SOUND_SENT_S, GRAIN_S);
+    }
+    free(samples);
+}
+
+static void record(Emulator *emulator, Station *station, int64_t grain) {
+    const SoundCard *card = station->card;
+    const Streaming *streaming = &card->deck.streaming;
+    int64_t first = grain_first_sample(grain, streaming->rate_hz);
+    size_t count = grain_first_sample(grain + 1, streaming->rate_hz) - first;
+    float *samples = NEW_ARRAY(float, count);
+    if (is_on(station))
+        mixer_hear(emulator->mixer, card->pickup, first, count, samples);
+    amplify(samples, count, 1 / full_scale_upa(streaming->full_scale_db));
+    size_t clipped = clip(samples, count);
+    card->deck.record(card->deck.context, samples, count, clipped, is_on(station));
+    free(samples);
+}
+
+// Until the next tick. That may be a moment away, so it goes by a whole grain of the burst.
+void sound_play_recording(Emulator *emulator, Station *jammer) {
+    SoundCard *card = card_of(jammer);
+    double rate_hz = actor_clip(&jammer->spec)->rate_hz;
+    card->recording = card->recording ?: loudness_create(rate_hz);
+    Transmission piece = jammer->sending;
+    int64_t from_ns = later(piece.start_ns, earlier(emulator->now_ns, piece.end_ns - grain_ns));
+    size_t count = (size_t)ceil(to_seconds(earlier(grain_ns, piece.end_ns - from_ns)) * rate_hz);
+    float *samples = NEW_ARRAY(float, count);
+    mixer_read_recording(emulator->mixer, jammer->index,
+                         llround(to_seconds(from_ns - origin_ns(emulator)) * rate_hz), count,
+                         samples);
+    int64_t next_ns = tick_from(emulator, emulator->now_ns + 1);
+    piece.start_ns = emulator->now_ns;
+    piece.end_ns = earlier(piece.end_ns, next_ns);
+    if (loudness_measure(card->recording, samples, count, &piece))
+        loudness_radiate(card->recording, emulator, &piece);
+    free(samples);
+    hasten_timer(emulator, jammer, PLAY, next_ns);
+}
+
+void sound_tick(Emulator *emulator, Station *station) {
+    const Deck *deck = &station->card->deck;
+    int64_t grain = (emulator->now_ns - origin_ns(emulator)) / grain_ns;
+    set_timer(emulator, station, PLAY,
+              deck->play || deck->record ? emulator->now_ns + grain_ns : NEVER_NS);
+    if (deck->play)
+        play(emulator, station, grain);
+    if (deck->record && grain > MIXER_LAG_GRAINS)
+        record(emulator, station, grain - MIXER_LAG_GRAINS - 1);
+    if (station->sending.waveform == WAVEFORM__SAMPLES &&
+        station->sending.end_ns > emulator->now_ns)
+        sound_play_recording(emulator, station);
+}
