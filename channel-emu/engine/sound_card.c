@@ -5,7 +5,7 @@
 
 static const int64_t grain_ns = (int64_t)(GRAIN_S * 1e9);
 
-// A jammer's, for its recording, has no deck.
+// That of a jammer with a recording may have no deck.
 typedef struct SoundCard {
     Deck deck;
     Pickup *pickup;
@@ -23,7 +23,7 @@ void sound_begin(Emulator *emulator) {
         emulator->sniffers.count ? sniffer_buffer_ns(&scenario->timing, emulator->window_ns) : 0;
     emulator->mixer =
         mixer_create(scenario, emulator->geometry, emulator->longest_delay_ns, hindsight_ns);
-    emulator_observe(emulator, mixer_observer(emulator->mixer));
+    *APPEND(emulator->observers) = mixer_observer(emulator->mixer);
 }
 
 void sound_end(Emulator *emulator) {
@@ -33,7 +33,6 @@ void sound_end(Emulator *emulator) {
             loudness_destroy(station->card->recording);
         }
         free(station->card);
-        stream_destroy(station->stream);
     }
     mixer_destroy(emulator->mixer);
 }

@@ -149,7 +149,8 @@ Emission signal_emission(const Signal *signal, Random *random) {
         emission.form = signal->waveform == WAVEFORM__QPSK ? FORM_QPSK : FORM_BPSK;
         emission.centre += carrier_error * error;
         emission.rolloff = 0.35;
-        emission.rate = width / (signal->waveform == WAVEFORM__SPREAD ? 1.35 : 2);
+        // A modem's packets fill their band.
+        emission.rate = width / (signal->waveform >= WAVEFORM__SPREAD ? 1.35 : 2);
     }
     return emission;
 }

@@ -79,8 +79,8 @@ static void give_output(Line *line) {
     const uint8_t *bytes = audio_output(line->modem, &size);
     if (!size)
         return;
-    ssize_t written = line->pipes ? pipes_write(line->pipes, bytes, size)
-                                  : write(line->socket->line, bytes, size);
+    ssize_t written = line->socket ? write(line->socket->line, bytes, size)
+                                   : pipes_write(line->pipes, bytes, size);
     audio_drop_output(line->modem, written >= 0 ? (size_t)written : errno == EAGAIN ? 0 : size);
 }
 

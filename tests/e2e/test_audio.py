@@ -1,4 +1,4 @@
-"""Audio modems in live runs: their ports, their hosts' faults, and their sound among the others'."""
+"""Audio modems in live runs: their ports, their hosts' faults, and who meets their sound."""
 
 import contextlib
 import json
@@ -65,7 +65,7 @@ def live(scenario, *args, ports=2):
 
 
 def test_a_tone_crosses_from_pipe_to_pipe_whole_and_at_its_level():
-    with live({}, "--realtime=2") as rig, open("b.rx", "rb") as rx:
+    with live({"modems": modems(buffer="1 s")}, "--realtime=2") as rig, open("b.rx", "rb") as rx:
         sender = threading.Thread(target=Path("a.tx").write_bytes, args=[pcm(tone(5000, 2) / 2)])
         sender.start()
         heard = hear_until_it_stops(rx.read, 0.005)
@@ -85,7 +85,7 @@ def test_sockets_carry_each_modems_rate_and_encoding():
     ends["b"] |= {"rate": 16000, "encoding": "f32le", "full_scale": 150}
     for end, port in zip(ends.values(), ports, strict=True):
         end["port"] = f"tcp://127.0.0.1:{port}"
-    with live({"modems": ends}, "--realtime=4") as rig:
+    with live({"modems": ends}, "--realtime=2") as rig:
         a, b = (socket.create_connection(("127.0.0.1", port), PATIENCE_S) for port in ports)
         with a, b, b.makefile("rb") as rx:
             rx.read(4)
@@ -99,7 +99,7 @@ def test_sockets_carry_each_modems_rate_and_encoding():
 
 def test_part_of_a_sample_does_not_put_the_next_host_out_of_step():
     ends = modems(port=f"tcp://127.0.0.1:{(port := free_port())}")
-    with live({"modems": ends}, "--realtime=4") as rig, open("b.rx", "rb") as rx:
+    with live({"modems": ends}, "--realtime=2") as rig, open("b.rx", "rb") as rx:
         for content in (bytes(3), pcm(tone(2000, 0.3))):
             with socket.create_connection(("127.0.0.1", port)) as host:
                 host.sendall(content)
@@ -143,7 +143,7 @@ def test_a_topology_refuses_pipes(seajam):
 def test_a_host_that_stalls_in_mid_sound_makes_a_gap_and_one_that_pauses_does_not():
     burst = pcm(tone(2000, 0.2))
     with (
-        live({"modems": modems(buffer="10 ms")}, "--realtime=4") as rig,
+        live({"modems": modems(buffer="10 ms")}, "--realtime=2") as rig,
         open("a.tx", "wb", 0) as tx,
         open("b.rx", "rb") as rx,
     ):
@@ -267,7 +267,6 @@ def test_a_sniffer_hears_its_very_samples():
 
 @pytest.mark.parametrize("hz, sent", [(11000, False), (15000, True)])
 def test_nodes_sense_a_recording_where_it_lies(summary, hz, sent):
-    """A jammer's recording meets nodes by the same code as a modem's samples."""
     jammer = {"at": [0, 0, 50], "strategy": "static", "channel": 0, "continuous": True}
     jammer["recording"] = write_wav("tone.wav", tone(hz, 0.1))
     nodes = NODES | {"auv": NODES["auv"] | {"policy": "hop"}}
@@ -308,17 +307,15 @@ def modulate(text):
 @needs_minimodem
 @pytest.mark.parametrize("strategy", ["none", "static"])
 def test_minimodem_sends_a_text_through_a_live_run_unless_it_is_jammed(strategy):
-    """The sender's output and the receiver's input are pipes, and sox only changes their headers."""
+    """Both ends work on pipes, and sox only changes their headers."""
     os.symlink("/dev/stdout", "out.au")
-    receive = f"sox -V1 {RAW} buoy.rx -t au - | minimodem --rx -q -f - 1200 > heard.txt"
+    receive = f"sox -V1 {RAW} - -t au - | minimodem --rx -q -f - 1200 > heard.txt"
     send = f"minimodem --tx -R 48000 -f out.au 1200 | sox -V1 -t au - {RAW} - > auv.tx"
     settings = {"jammers.intruder.strategy": strategy, "modems.auv.buffer": "1 s"}
     with Rig("audio-bench", settings, "--realtime=2") as rig:
         rig.await_ports(2)
         with (
-            subprocess.Popen(
-                receive.replace("buoy.rx", "-"), shell=True, stdin=subprocess.PIPE
-            ) as receiver,
+            subprocess.Popen(receive, shell=True, stdin=subprocess.PIPE) as receiver,
             open("buoy.rx", "rb") as rx,
         ):
             subprocess.run(send, shell=True, input=b"\xff" * 4 + TEXT.encode(), check=True)
@@ -360,7 +357,9 @@ def test_minimodems_least_snr_is_that_of_plain_added_noise(replay):
 @pytest.mark.skipif(not shutil.which("atest"), reason="no Dire Wolf")
 def test_a_recorded_packet_can_be_replayed_at_dire_wolf(seajam):
     packet = "AUV>BUOY:open the valve"
-    subprocess.run("gen_packets -r 48000 -o sent.wav -".split(), input=packet.encode(), check=True)
+    subprocess.run(
+        ["gen_packets", "-r", "48000", "-o", "sent.wav", "-"], input=packet.encode(), check=True
+    )
     seajam("replay", "audio-bench", "auv", "intruder", "sent.wav", "stolen.wav")
     attack = [
         f"--set=jammers.intruder.{key}" for key in ("strategy=static", "recording=stolen.wav")

@@ -296,6 +296,14 @@ def test_nodes_and_primaries_are_heard_at_their_levels(replay):
     assert max(levels) == pytest.approx(170 - loss_db([0] * 3, [200, 0, 0], 11), abs=0.7)
 
 
+@pytest.mark.parametrize("hz, is_sensed", [(9200, True), (11500, False)])
+def test_a_node_senses_the_sound_only_in_the_band_that_it_fills(replay, hz, is_sensed):
+    node = {"at": [20, 0, 50], "send_to": "all", "policy": "random"}
+    scenario = {"band": ONE_CHANNEL, "sensing": {"model": "perfect"}, "nodes": {"n": node}}
+    heard = replay(scenario, tone(hz, 4) / 100, noisy=True)[RATE : 4 * RATE]
+    assert (band_db(heard, 9600, 10400) < 90) == is_sensed
+
+
 def test_a_jammer_plays_its_recording_on_its_own_frequencies_in_a_loop(replay):
     clip = np.concatenate([tone(1000, 0.3, 22050), tone(3000, 0.4, 22050)]) / 10
     jammer = JAMMER | {"recording": write_wav("ship.wav", clip, 22050)}
