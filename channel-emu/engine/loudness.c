@@ -54,13 +54,13 @@ static int cell_at(const Band *band, double hz) {
 // As a flight with no data, which only a jammer takes note of.
 static void announce(Emulator *emulator, const Transmission *whole, unsigned channel,
                      double power) {
-    Flight *flight = *APPEND(emulator->flights) = NEW(Flight);
+    Flight *flight = NEW(Flight);
     *flight = (Flight){*whole, emulator->slot, (int)channel,
                        geometry_channel_noise(emulator->geometry, channel), .addressee = NOBODY};
     flight->transmission.end_ns = whole->start_ns + announced_ns;
     flight->transmission.span = channel_span(&emulator->scenario->band, channel);
     flight->transmission.power = power;
-    receivers_announce(emulator, flight);
+    arrivals_announce(emulator, flight);
 }
 
 // The loudest first, since a jammer answers one at a time.
