@@ -4,6 +4,8 @@ channel_sources = files(
   'engine/knowledge.c', 'engine/link.c', 'engine/arrivals.c', 'engine/packets.c', 'engine/receiver.c', 'engine/rules.c', 'engine/sensing.c',
   'engine/slots.c', 'engine/soundscape.c', 'engine/summary.c', 'engine/transceiver.c',
   'engine/helm.c', 'engine/introductions.c',
+  'engine/loudness.c', 'engine/sound_card.c', 'engine/streams.c',
+  'medium/courses.c', 'medium/crossing.c', 'medium/mixer.c', 'medium/voice.c',
   'medium/decoder.c', 'medium/flight.c', 'medium/geometry.c', 'medium/multipath.c',
   'medium/water.c',
   'metrics/digest.c', 'metrics/ledger.c', 'metrics/metrics.c', 'metrics/scoreboard.c',

@@ -132,13 +132,16 @@ static void print_modem_link(const Scenario *scenario, const Geometry *geometry,
     const ActorSpec *actors = scenario->actors.items;
     Path path = geometry_path(geometry, from, to);
     const Mode *mode = actors[from].device->mode;
-    Span span = mode->span;
+    Span span = mode ? mode->span : band_span(&scenario->band);
     double loss_db = path_loss_db(&scenario->sea, &path, span_centre(span));
-    printf(
-        "\n%s -> %s: %.0f m, %.3f s, loss %.2f dB, SNR %.2f dB, and %.1f dB of processing gain.\n",
-        actors[from].name, actors[to].name, path.range_m, to_seconds(path.delay_ns), loss_db,
-        actors[from].level_db - loss_db - to_db(sea_noise_power(&scenario->sea, span)),
-        to_db(span_width(span) / mode->bit_rate));
+    printf("\n%s -> %s: %.0f m, %.3f s, loss %.2f dB, SNR %.2f dB", actors[from].name,
+           actors[to].name, path.range_m, to_seconds(path.delay_ns), loss_db,
+           actors[from].level_db - loss_db - to_db(sea_noise_power(&scenario->sea, span)));
+    if (!mode) {
+        puts(" over the band.");
+        return;
+    }
+    printf(", and %.1f dB of processing gain.\n", to_db(span_width(span) / mode->bit_rate));
     margins_print(scenario, tracks, from, to);
 }
 
@@ -151,7 +154,7 @@ static void print_links(const Scenario *scenario) {
         int receiver = actors[i].role == ROLE__NODE ? receiver_of(scenario, i) : NO_PEER;
         if (receiver >= 0 && ++links <= MOST_LINKS)
             print_link(scenario, geometry, tracks, i, receiver);
-        for (unsigned j = 0; j < i && actors[i].device->mode; j++)
+        for (unsigned j = 0; j < i && actors[i].role == ROLE__MODEM; j++)
             if (actors[j].device == actors[i].device && ++links <= MOST_LINKS)
                 print_modem_link(scenario, geometry, tracks, j, i);
     }

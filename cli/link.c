@@ -3,7 +3,6 @@
 #include "cli/link/bellhop.h"
 #include "cli/scenarios.h"
 #include "lib/core/file.h"
-#include "lib/core/suggest.h"
 #include "lib/report/ocean.h"
 #include "lib/report/page.h"
 
@@ -61,23 +60,6 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
     default:
         return ARGP_ERR_UNKNOWN;
     }
-}
-
-static bool find_actor(const Scenario *scenario, const char *name, unsigned *actor, Error *error) {
-    int found = scenario_find(scenario, name);
-    *actor = found;
-    if (found >= 0)
-        return true;
-    LIST(const char *) names = {0};
-    EACH (other, scenario->actors)
-        if (other == &scenario->actors.items[other->first_of_entry])
-            *APPEND(names) = other->entry;
-    char *advice = suggest(name, names.items, names.count);
-    error_set(error, STATUS_BAD_INPUT, "%s: unknown actor `%.60s`; %s", scenario->origin, name,
-              advice);
-    free(advice);
-    free(names.items);
-    return false;
 }
 
 static double number(const json_t *object, const char *key) {
@@ -153,8 +135,8 @@ static bool write_report(const Scenario *scenario, unsigned from, unsigned to, d
 
 static bool show(const Scenario *scenario, const Options *options, Error *error) {
     unsigned from, to;
-    if (!find_actor(scenario, options->words[FROM], &from, error) ||
-        !find_actor(scenario, options->words[TO], &to, error))
+    if (!find_named_actor(scenario, options->words[FROM], &from, error) ||
+        !find_named_actor(scenario, options->words[TO], &to, error))
         return false;
     const ActorSpec *source = &scenario->actors.items[from];
     Transect transect = transect_between(source->at, scenario->actors.items[to].at);

@@ -8,6 +8,7 @@ cli_sources = files(
   'launch/launch.c', 'launch/private_folder.c', 'launch/processes.c', 'launch/programs.c',
   'launch/provision.c', 'launch/supervisor.c', 'launch/topology.c', 'launch/topology_print.c',
   'link/bellhop.c',
+  'replay.c', 'replay/session.c',
   'reproduce/access.c', 'reproduce/access_claims.c', 'reproduce/access_fits.c',
   'reproduce/access_runs.c', 'reproduce/detector.c', 'reproduce/detector_claims.c',
   'reproduce/detector_correlation.c', 'reproduce/detector_templates.c',

@@ -1,6 +1,7 @@
 #include "cli/scenarios.h"
 
 #include "channel-emu/engine/emulator.h"
+#include "lib/core/suggest.h"
 #include "sim/catalogue.h"
 
 #include <errno.h>
@@ -55,6 +56,23 @@ Scenario *scenario_open(const char *name, const Settings *settings, Error *error
         json_decref(printed);
     }
     return scenario;
+}
+
+bool find_named_actor(const Scenario *scenario, const char *name, unsigned *actor, Error *error) {
+    int found = scenario_find(scenario, name);
+    *actor = found;
+    if (found >= 0)
+        return true;
+    LIST(const char *) names = {0};
+    EACH (other, scenario->actors)
+        if (other == &scenario->actors.items[other->first_of_entry])
+            *APPEND(names) = other->entry;
+    char *advice = suggest(name, names.items, names.count);
+    error_set(error, STATUS_BAD_INPUT, "%s: unknown actor `%.60s`; %s", scenario->origin, name,
+              advice);
+    free(advice);
+    free(names.items);
+    return false;
 }
 
 error_t parse_scenario_argument(int key, const char *value, struct argp_state *state,

@@ -22,6 +22,9 @@ Scenario *scenario_open(const char *name, const Settings *settings, Error *error
 // Prints those that are not yet keys of the object `printed`, and adds them to it.
 void print_warnings(const Scenario *scenario, json_t *printed);
 
+// As scenario_find(), for a name that the user has typed.
+bool find_named_actor(const Scenario *scenario, const char *name, unsigned *actor, Error *error);
+
 // For a parser's default case: takes the one SCENARIO argument, and insists on it.
 error_t parse_scenario_argument(int key, const char *value, struct argp_state *state,
                                 const char **name);

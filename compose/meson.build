@@ -1,7 +1,7 @@
 shipped_scenarios = files(
   'scenarios/closed-loop.yaml', 'scenarios/demo.yaml', 'scenarios/nm3-bench.yaml',
   'scenarios/policies.yaml', 'scenarios/reference.yaml', 'scenarios/stale.yaml',
-  'scenarios/chain.yaml', 'scenarios/detour.yaml', 'scenarios/field.yaml',
+  'scenarios/audio-bench.yaml', 'scenarios/chain.yaml', 'scenarios/detour.yaml', 'scenarios/field.yaml',
   'scenarios/duct.yaml', 'scenarios/mission-2012.yaml', 'scenarios/shadow-zone.yaml',
   'scenarios/udp-link.yaml', 'scenarios/vs-ack-forger-open.yaml', 'scenarios/vs-ack-forger.yaml',
   'scenarios/vs-adaptive.yaml', 'scenarios/vs-deceptive.yaml', 'scenarios/vs-follower.yaml',

@@ -24,6 +24,8 @@ lib_sources = files(
   'recordings/growing_json.c', 'recordings/mp3.c', 'recordings/overrun.c', 'recordings/raw.c',
   'recordings/recording.c', 'recordings/sigmf.c', 'recordings/sigmf_fields.c',
   'recordings/stream.c', 'recordings/tuner.c',
+  'recordings/clip.c', 'recordings/sound_file.c', 'scenario/clips.c',
+  'signals/convolver.c', 'signals/hiss.c', 'signals/spectrum.c',
   'report/deliveries.c', 'report/mean.c', 'report/network.c', 'report/ocean.c', 'report/output.c',
   'report/page.c', 'report/rows.c', 'report/run_page.c', 'report/timeline.c',
   'scenario/actor_keys.c', 'scenario/actors.c', 'scenario/change.c', 'scenario/coverage.c',

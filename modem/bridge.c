@@ -22,6 +22,9 @@ typedef struct {
     int64_t line_free_ns; // when the line had carried all that is written; 0 while it is idle
     size_t written;       // of the output, and not yet in the transcript
     Transcript transcript;
+    // In place of all that.
+    const OwnLine *own;
+    void *own_line;
 } Bridge;
 
 static const char *chosen_port; // by --port
@@ -50,14 +53,27 @@ static Port *open_port(const char *name, unsigned baud, Error *error) {
     return serial_open(name, baud, error);
 }
 
+static bool open_own_line(const Setup *setup, const Modem *modem, void **host, Error *error) {
+    const char *port = chosen_port ?: setup->modem->port;
+    const OwnLine *own = modem->model->own_line;
+    void *line = own->open(modem->state, port, error);
+    if (!line)
+        return false;
+    fprintf(stderr, "Modem %s is on %s\n", setup->name, port);
+    *host = duplicate(&(Bridge){.own = own, line}, sizeof(Bridge));
+    return true;
+}
+
 static bool open_bridge(Actor *actor, const Wake *wake, void **host, Error *error) {
     (void)wake;
+    signal(SIGPIPE, SIG_IGN);
+    if (((const Modem *)actor->state)->model->own_line)
+        return open_own_line(actor->setup, actor->state, host, error);
     const ModemSetup *setup = actor->setup->modem;
     PacketModem *modem = ((const Modem *)actor->state)->state;
     Port *port = open_port(chosen_port ?: setup->port, modem->dialect->baud, error);
     if (!port)
         return false;
-    signal(SIGPIPE, SIG_IGN);
     fprintf(stderr, "Modem %s, address %03u, is on %s\n", actor->setup->name, setup->address,
             chosen_port ?: setup->port);
     *host = duplicate(&(Bridge){modem, port, setup->speed ?: 1}, sizeof(Bridge));
@@ -130,6 +146,10 @@ static void give_output(Bridge *bridge, int64_t wall_ns) {
 static bool serve(void *host, HostWait *wait, Error *error) {
     (void)error;
     Bridge *bridge = host;
+    if (bridge->own) {
+        bridge->own->serve(bridge->own_line, wait);
+        return true;
+    }
     PacketModem *modem = bridge->modem;
     int64_t wall_ns = wall_clock_ns();
     set_clock(bridge, wall_ns);
@@ -149,7 +169,10 @@ static bool serve(void *host, HostWait *wait, Error *error) {
 
 static void close_bridge(void *host) {
     Bridge *bridge = host;
-    bridge->port->close(bridge->port);
+    if (bridge->own)
+        bridge->own->close(bridge->own_line);
+    else
+        bridge->port->close(bridge->port);
     transcript_release(&bridge->transcript);
     free(bridge);
 }

@@ -1,5 +1,6 @@
 modem_sources = files(
   'bridge.c', 'lines.c', 'modem.c', 'packet_modem.c', 'transcript.c',
+  'audio/audio.c', 'audio/host.c', 'audio/model.c', 'audio/pipes.c',
   'evologics/command.c', 'evologics/evologics.c', 'evologics/framing.c', 'evologics/mode.c',
   'evologics/receive.c', 'evologics/send.c', 'evologics/settings.c', 'evologics/status.c',
   'micromodem/clock.c', 'micromodem/cycle.c', 'micromodem/micromodem.c', 'micromodem/mode.c',

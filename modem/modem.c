@@ -1,6 +1,6 @@
 #include "modem/modem.h"
 
-#define MODELS(ROW) ROW(nm3_model) ROW(micromodem_model) ROW(evologics_model)
+#define MODELS(ROW) ROW(nm3_model) ROW(micromodem_model) ROW(evologics_model) ROW(audio_model)
 
 #define DECLARE(model) extern const ModemModel model;
 MODELS(DECLARE)

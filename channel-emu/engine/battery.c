@@ -6,7 +6,8 @@ static bool is_powered(const Station *station) {
 }
 
 static double idle_watts(const Station *station) {
-    bool listens = is_on(station) && span_width(station->receiver.tuning) > 0;
+    bool listens = is_on(station) &&
+                   (station->spec.device->streams || span_width(station->receiver.tuning) > 0);
     return listens ? station->spec.draw.listen_w : station->spec.draw.sleep_w;
 }
 

@@ -1,4 +1,4 @@
-#include "channel-emu/engine/station.h"
+#include "channel-emu/engine/sound.h"
 
 #include "lib/scenario/reach.h"
 #include "lib/signals/window.h"
@@ -43,6 +43,7 @@ Emulator *emulator_create(const Scenario *scenario, double speed) {
     }
     emulator_observe(emulator, scoreboard_observer(&emulator->board));
     emulator_observe(emulator, digest_observer(emulator->digest));
+    sound_begin(emulator);
     NOTIFY(emulator, sea, &scenario->sea);
     EACH (station, emulator->stations)
         briefing_update(emulator, station);
@@ -53,6 +54,7 @@ Emulator *emulator_create(const Scenario *scenario, double speed) {
 static void release_station(Emulator *emulator, Station *station) {
     transceiver_cancel_orders(emulator, station);
     inbox_release(&station->inbox);
+    stream_destroy(station->stream);
     void *blocks[] = {station->setup.bytes,
                       station->senses.orders.items,
                       station->transmits.orders.items,
@@ -85,7 +87,7 @@ void emulator_destroy(Emulator *emulator) {
     ledger_destroy(emulator->ledger);
     digest_destroy(emulator->digest);
     scoreboard_release(&emulator->board);
-    synthesiser_destroy(emulator->synthesiser);
+    sound_end(emulator);
     water_destroy(emulator->water);
     geometry_destroy(emulator->geometry);
     order_release(&emulator->order);
@@ -142,7 +144,7 @@ ActorIndices emulator_advance(Emulator *emulator, int64_t until_ns) {
         [FLAT] = battery_go_flat,          [RECEIVE] = receiver_catch_up,
         [SENSE] = transceiver_sense,       [SAMPLE] = hydrophone_sample,
         [VERDICTS] = hydrophone_score,     [WAKE] = come_due,
-        [TRANSMIT] = transceiver_transmit,
+        [TRANSMIT] = transceiver_transmit, [PLAY] = sound_tick,
     };
     unsigned count = emulator->stations.count;
     emulator->due.count = 0;
@@ -175,7 +177,10 @@ const Wake *emulator_wake(Emulator *emulator, unsigned actor) {
     station->awaited = true;
     station->overdue = false;
     emulator->exchanges++;
-    return inbox_send(emulator, station);
+    const Wake *wake = inbox_send(emulator, station);
+    if (station->stream)
+        station->inbox.wake.audio = stream_hand_over(station);
+    return wake;
 }
 
 static void take_notes(Emulator *emulator, Station *station, const Plan *plan) {
@@ -214,6 +219,8 @@ bool emulator_answer(Emulator *emulator, unsigned actor, const Plan *plan, Error
         hydrophone_take_orders(emulator, station, plan);
     if (plan->course)
         helm_take(emulator, station, plan->course);
+    if (plan->audio)
+        stream_take_orders(emulator, station, plan->audio);
     if (station->overdue)
         wake_now(emulator, station);
     else if (plan->wake_ns)

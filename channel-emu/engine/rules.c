@@ -1,6 +1,6 @@
 // What a plan may ask for. Every plan passes through here once, and the rest of the emulator
 // trusts it afterwards.
-#include "channel-emu/engine/station.h"
+#include "channel-emu/engine/sound.h"
 
 #include "lib/detection/detector.h"
 
@@ -79,7 +79,8 @@ static bool check_senses(const Case *c, const Plan *plan, Error *error) {
 static bool check_content(const Case *c, const Transmit *transmit, Error *error) {
     Waveform waveform = transmit->waveform;
     size_t size = transmit->data.len;
-    if ((unsigned)waveform >= waveform__descriptor.n_values || size > FRAME_LIMIT_BYTES ||
+    if (!protobuf_c_enum_descriptor_get_value(&waveform__descriptor, waveform) ||
+        waveform == WAVEFORM__SAMPLES || size > FRAME_LIMIT_BYTES ||
         (size && !is_psk(waveform) && !catalogue_mode(c->emulator->scenario->catalogue, waveform)))
         return REFUSE("its transmission has an unknown waveform, or data that it cannot carry");
     if (transmit->per_channel && c->device->sends != SENDS_ANYTHING)
@@ -212,8 +213,9 @@ bool plan_check(const Emulator *emulator, const Station *station, const Plan *pl
         return REFUSE("it answered out of turn");
     // One that keeps its own time has its allowance for each second of the slot.
     size_t allowance = WORK_LIMIT;
-    if (c.device->mode || (c.device->sends == SENDS_FRAMES &&
-                           emulator->scenario->network.mac->time == TIME_UNSLOTTED))
+    if (c.device->mode || c.device->streams ||
+        (c.device->sends == SENDS_FRAMES &&
+         emulator->scenario->network.mac->time == TIME_UNSLOTTED))
         allowance *= 1 + emulator->scenario->timing.slot_ns / SECOND_NS;
     if (station->work + 1 + plan->n_senses + plan->n_transmits > allowance)
         return REFUSE("it sent more than %zu plans and commands in one slot", allowance);
@@ -225,5 +227,6 @@ bool plan_check(const Emulator *emulator, const Station *station, const Plan *pl
            ((!plan->sample && !plan->meter) || check_sample(&c, plan, error)) &&
            (!plan->verdicts || check_verdicts(&c, plan->verdicts, error)) &&
            (!plan->course || helm_check(station, plan->course, error)) &&
+           (!plan->audio || stream_check(station, plan->audio, error)) &&
            check_notes(&c, plan, error);
 }

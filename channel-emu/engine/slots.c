@@ -1,6 +1,6 @@
 // The emulator's housekeeping, once a slot: settle the frames that have landed, run the script,
 // move the actors, and forget the sound that nobody can hear any more.
-#include "channel-emu/engine/station.h"
+#include "channel-emu/engine/sound.h"
 
 static void land(Emulator *emulator, Flight *flight) {
     Reception *reception = &flight->reception;
@@ -11,7 +11,8 @@ static void land(Emulator *emulator, Flight *flight) {
         reception->fate = FATE_LATE;
     if (flight->packet.is_tagged)
         ledger_settle(emulator->ledger, flight);
-    NOTIFY(emulator, flight, flight);
+    if (flight->transmission.is_frame)
+        NOTIFY(emulator, flight, flight);
     free(flight);
 }
 
@@ -93,6 +94,7 @@ void slot_begin(Emulator *emulator) {
     }
     if (emulator->slot >= 0)
         move_on(emulator);
+    sound_follow(emulator);
     set_timer(emulator, emulator->stations.items, SLOT,
               slot_start_ns(&scenario->timing, emulator->slot + 1));
 }

@@ -12,7 +12,6 @@
 #include "lib/core/clock.h"
 #include "lib/core/random.h"
 #include "lib/phy/grid.h"
-#include "lib/signals/synthesis.h"
 
 // What is due at one instant happens in this order, and then by actor.
 typedef enum {
@@ -22,6 +21,7 @@ typedef enum {
     SAMPLE,
     VERDICTS,
     SLOT,
+    PLAY,
     WAKE,
     TRANSMIT,
     TIMER_KINDS
@@ -103,6 +103,7 @@ typedef struct {
     Verdicts verdicts;                // the latest
     bool unreported;                  // they wait for the next slot to begin
     LIST(Burst) bursts;
+    struct Pickup *pickup;
 } Hydrophone;
 
 // A sender's: each channel's capacity over the best one's, and what that was worked out for.
@@ -157,6 +158,8 @@ typedef struct {
     bool *channels_read_idle;     // a jammer's
     double level_db, level_power; // the latest conversion
     Hydrophone hydrophone;
+    struct SoundCard *card; // if it plays or records samples
+    struct Stream *stream;  // an audio modem's
 
     int64_t until_slot; // a primary's: the script's next change to it
     ChannelGains gains;
@@ -203,8 +206,8 @@ struct Emulator {
     ArrivalList reordered;
     Order order;
     Decoder decoder;
-    Synthesiser *synthesiser;
-    int64_t window_ns; // of a sniffer's Sample
+    struct Mixer *mixer; // NULL if nobody deals in samples
+    int64_t window_ns;   // of a sniffer's Sample
     Scoreboard board;
     Ledger *ledger;
     Digest *digest;

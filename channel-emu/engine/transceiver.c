@@ -1,5 +1,5 @@
 // A modem's queues of commands, and how it carries them out.
-#include "channel-emu/engine/station.h"
+#include "channel-emu/engine/sound.h"
 
 static void schedule_sense(Emulator *emulator, Station *station) {
     bool any = station->senses.done < station->senses.orders.count;
@@ -59,8 +59,9 @@ static void order_transmit(Emulator *emulator, Station *station, const Transmit 
     if (flight && tag && tag->origin < emulator->stations.count)
         flight->packet =
             (Cargo){true, tag->origin, tag->destination, tag->number, tag->bytes, tag->made_ns};
-    *APPEND(station->transmits.orders) =
-        (TransmitOrder){transmission, flight, transmit->if_idle, transmit->per_channel};
+    TransmitOrder *order = APPEND(station->transmits.orders);
+    *order = (TransmitOrder){transmission, flight, transmit->if_idle, transmit->per_channel};
+    substitute_recording(station, order);
 }
 
 static void note_reading(const Emulator *emulator, Station *station, Span span, bool busy) {
@@ -168,10 +169,13 @@ static void launch(Emulator *emulator, Station *station, Flight *flight) {
 // It takes the flight over, if there is one.
 static void radiate(Emulator *emulator, Station *station, const Transmission *transmission,
                     unsigned parts, Flight *flight) {
-    water_add(emulator->water, transmission);
     NOTIFY(emulator, onset,
            &(Onset){transmission, emulator->slot,
                     geometry_position(emulator->geometry, station->index), parts});
+    if (transmission->waveform == WAVEFORM__SAMPLES)
+        sound_play_recording(emulator, station);
+    else
+        water_add(emulator->water, transmission);
     if (transmission->role == ROLE__JAMMER)
         EACH (sniffer, emulator->sniffers)
             bursts_add(emulator, &emulator->stations.items[*sniffer], transmission);

@@ -143,6 +143,10 @@ Position geometry_position(const Geometry *geometry, unsigned actor) {
     return geometry->movers[actor].at;
 }
 
+const Mover *geometry_mover(const Geometry *geometry, unsigned actor) {
+    return &geometry->movers[actor];
+}
+
 static Path straight_path(const Geometry *geometry, Position origin, unsigned from, unsigned to) {
     return scenario_path(geometry->scenario, NULL, &geometry->sea, (Placed){from, origin},
                          (Placed){to, geometry->movers[to].at});

@@ -20,6 +20,7 @@ double geometry_speed_mps(const Geometry *geometry, unsigned actor);
 
 const Sea *geometry_sea(const Geometry *geometry);
 Position geometry_position(const Geometry *geometry, unsigned actor);
+const Mover *geometry_mover(const Geometry *geometry, unsigned actor);
 // Its rays are valid until the next call of any of these functions.
 Path geometry_path(const Geometry *geometry, unsigned from, unsigned to);
 // NULL if the sea neither echoes nor fades.

@@ -99,6 +99,10 @@ Path multipath_path(Multipath *multipath, unsigned from, unsigned to) {
     return path_from(multipath, multipath->anchors[from].at, from, to);
 }
 
+uint64_t multipath_link_key(const Multipath *multipath, unsigned from, unsigned to) {
+    return multipath->anchors[from].fading_key + multipath->anchors[to].fading_key;
+}
+
 __attribute__((noinline)) static void work_out(Multipath *multipath, Remembered *entry,
                                                Position origin, unsigned from, unsigned to,
                                                Span span) {
@@ -108,7 +112,7 @@ __attribute__((noinline)) static void work_out(Multipath *multipath, Remembered 
     entry->has_own_loss = link && !isnan(link->loss_db);
     entry->has_own_delay = link && !isnan(link->delay_s);
     entry->range_m = path.range_m;
-    entry->link_key = multipath->anchors[from].fading_key + multipath->anchors[to].fading_key;
+    entry->link_key = multipath_link_key(multipath, from, to);
     entry->fade_cell = NEVER_NS;
     response_find(multipath->sea, &path, span, &entry->response);
 }

@@ -26,6 +26,9 @@ void multipath_follow(Multipath *multipath, bool sea_changed);
 // Between the places that the rays were last traced for, which are near the actors'.
 Path multipath_path(Multipath *multipath, unsigned from, unsigned to);
 
+// Of the link's fading.
+uint64_t multipath_link_key(const Multipath *multipath, unsigned from, unsigned to);
+
 // `origin` is where the source was, or NULL if it has not moved since. Nothing has faded yet.
 Passage multipath_passage(Multipath *multipath, const Position *origin, unsigned from, unsigned to,
                           Span span);

@@ -37,6 +37,7 @@ enum {
     MODEMS = 1 << ROLE__MODEM,
     NETWORK = 1 << ROLE_COUNT, // all the nodes together
     ALL = NETWORK - 1,
+    STREAMS = NETWORK << 1, // modems that carry samples
 };
 
 #define LOST(name, fate)                                                                           \
@@ -102,6 +103,13 @@ static const Metric table[] = {
     {NODES | MODEMS, "energy_j", ENERGY_J, ONE},
     {NODES | MODEMS, "forgeries_heard", FORGERIES_HEARD, COUNTED},
     {NODES | MODEMS, "forgeries_accepted", FORGERIES_ACCEPTED, COUNTED},
+
+    {STREAMS, "sent_s", SOUND_SENT_S, ONE, "audio"},
+    {STREAMS, "gaps", GAPS, COUNTED, "audio"},
+    {STREAMS, "gap_s", GAP_S, ONE, "audio"},
+    {STREAMS, "overruns", OVERRUNS, COUNTED, "audio"},
+    {STREAMS, "overrun_s", OVERRUN_S, ONE, "audio"},
+    {STREAMS, "clipped_s", CLIPPED_S, ONE, "audio"},
 
     {JAMMERS, "emissions", EMISSIONS, COUNTED},
     {JAMMERS, "airtime_share", EMITTING_S, ACTOR_SECONDS},
@@ -212,8 +220,9 @@ json_t *metrics_of(const Scoreboard *board, const Tally *tally, int64_t slots_do
             continue;
         double terms[TERM_COUNT] = {0};
         find_terms(scenario, tally, i, slots, terms);
-        json_object_set_new(json_object_get(metrics, role_section(spec->role)), spec->entry,
-                            entry_metrics(1 << spec->role, terms));
+        json_object_set_new(
+            json_object_get(metrics, role_section(spec->role)), spec->entry,
+            entry_metrics(1 << spec->role | spec->device->streams * STREAMS, terms));
         sent += spec->role == ROLE__NODE ? terms[FRAMES_SENT] : 0;
         received += spec->role == ROLE__NODE ? terms[FRAMES_RECEIVED] : 0;
     }

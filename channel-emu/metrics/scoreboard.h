@@ -40,6 +40,13 @@ typedef enum {
     FALSE_ALARMS,
     BURSTS,
     BURSTS_CAUGHT,
+    // Audio modems
+    SOUND_SENT_S,
+    GAPS,
+    GAP_S,
+    OVERRUNS,
+    OVERRUN_S,
+    CLIPPED_S,
     // Anyone, in real time
     LATE_COMMANDS,
     // What a sender would have scored by staying on a channel; one for each

@@ -91,6 +91,13 @@ static void print_primary(FILE *file, const json_t *primary, const json_t *setti
 
 static void print_modem(FILE *file, const json_t *modem, const json_t *setting) {
     (void)setting;
+    const json_t *audio = json_object_get(modem, "audio");
+    if (audio) {
+        fprintf(file, ": sent %.2f s of sound, with %.0f gaps; %.0f overruns, and %.2f s clipped\n",
+                number(audio, "sent_s"), number(audio, "gaps"), number(audio, "overruns"),
+                number(audio, "clipped_s"));
+        return;
+    }
     fprintf(file, ": received %.0f packets\n", number(modem, "received"));
     print_frames(file, modem);
 }

@@ -28,8 +28,10 @@ static const char *port_text(const ActorSpec *actor, bool contained, Arena *aren
         return actor->node.udp_in;
     if (port_after(actor, TCP_SCHEME))
         return actor->modem.port;
-    return contained ? arena_format(arena, TERMINAL_PATH, actor->name)
-                     : absolute(port_after(actor, PTY_SCHEME), arena);
+    return contained
+               ? arena_format(arena, TERMINAL_PATH, actor->name)
+               : absolute(port_after(actor, actor->device->streams ? PIPE_SCHEME : PTY_SCHEME),
+                          arena);
 }
 
 // The actor, if the text begins with {NAME} and that stands for a port.
@@ -121,7 +123,7 @@ static bool check_reach(const Scenario *scenario, const ProgramSpec *program,
                      "the port of `%s` is within the topology; give the program an `image`, or the "
                      "command --image",
                      actor->name);
-    return !is_serial || port_after(actor, PTY_SCHEME) ||
+    return !is_serial || port_after(actor, PTY_SCHEME) || port_after(actor, PIPE_SCHEME) ||
            BLAME(program->source, error,
                  "`%s` holds its serial device itself; for a program here, give it a pty: port",
                  actor->name);
@@ -146,6 +148,12 @@ static bool check_program(const Scenario *scenario, const ProgramSpec *program, 
 }
 
 bool programs_check_ports(const Scenario *scenario, bool in_topology, Error *error) {
+    EACH (actor, scenario->actors)
+        if (in_topology && actor->device->streams && !actor->external &&
+            port_after(actor, PIPE_SCHEME))
+            return BLAME(actor->source, error,
+                         "its pipes would be shut in a container; give it a tcp:// `port`, or "
+                         "`external: true`");
     EACH (program, scenario->programs)
         if (!check_program(scenario, program, in_topology, error))
             return false;

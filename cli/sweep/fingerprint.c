@@ -39,9 +39,13 @@ static void hash_text(crypto_generichash_state *hash, char *owned_text) {
 
 static void hash_scenario(crypto_generichash_state *hash, const Scenario *scenario) {
     hash_text(hash, tree_format(scenario->resolved));
-    if (scenario->sea.arrivals)
+    if (scenario->sea.arrivals || scenario->sea.noise.clip)
         crypto_generichash_update(hash, (const uint8_t *)&scenario->sea.fingerprint,
                                   sizeof(uint64_t));
+    EACH (actor, scenario->actors)
+        if (actor_clip(actor))
+            crypto_generichash_update(hash, (const uint8_t *)&actor->jammer.recording,
+                                      sizeof(uint64_t));
     EACH (actor, scenario->actors)
         if (actor->role == ROLE__SNIFFER && actor->sniffer.model_file.len)
             crypto_generichash_update(hash, actor->sniffer.model_file.data,

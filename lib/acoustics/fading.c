@@ -76,6 +76,13 @@ double fading_slow_gain(const Fading *fading, uint64_t link_key, double time_s) 
     return expf((float)(M_LN10 / 10 * fading->slow_db) * sum);
 }
 
+float _Complex fading_scatter(const Fading *fading, uint64_t link_key, uint32_t ray_id,
+                              double time_s) {
+    Blend blend = blend_at(link_key, fast_spacing * fading->fast_time_s, time_s);
+    Phasor scatter = gaussian(&blend, ray_id);
+    return __builtin_complex(scatter.real, scatter.imaginary);
+}
+
 double fading_fast_gain(const Fading *fading, const Response *response, uint64_t link_key,
                         double time_s) {
     Blend blend = blend_at(link_key, fast_spacing * fading->fast_time_s, time_s);

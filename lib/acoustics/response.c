@@ -52,9 +52,10 @@ static double least_fading_gain(const Split *split) {
     return fmax(strongest[FADING_TERMS - 1], strongest[0] / 1000);
 }
 
-static double steady_amplitude(const Sea *sea, double surface_roughness) {
+double ray_steady_amplitude(const Sea *sea, const Ray *ray, double roughness) {
     double rice = sea->fading.rice;
-    return isnan(rice) ? expf(-surface_roughness) : sqrt(rice / (1 + rice));
+    roughness = roughness * ray->surface_bounces * ray->surface_sine * ray->surface_sine;
+    return isnan(rice) ? expf(-roughness) : sqrt(rice / (1 + rice));
 }
 
 static void add_terms(const Split *split, Span span, Response *response) {
@@ -66,8 +67,7 @@ static void add_terms(const Split *split, Span span, Response *response) {
         const Ray *ray = &split->path->rays.items[i];
         double share = split->gains[i] / response->gathered.gain,
                lag_s = ray->delay_s - split->path->first_s;
-        double steady = steady_amplitude(split->sea, roughness * ray->surface_bounces *
-                                                         ray->surface_sine * ray->surface_sine);
+        double steady = ray_steady_amplitude(split->sea, ray, roughness);
         double turns = ray->phase / (2 * M_PI) - hz * lag_s;
         float phase = 2 * M_PI * (turns - (double)(int64_t)turns);
         FadingTerm *term = &response->terms[response->term_count++];
@@ -116,7 +116,7 @@ void response_find(const Sea *sea, const Path *path, Span span, Response *respon
     }
     response->total_gain = response->gathered.gain =
         from_db(-path_loss_db(sea, path, span_centre(span)));
-    double steady = steady_amplitude(sea, 0);
+    double steady = ray_steady_amplitude(sea, &(Ray){0}, 0);
     response->terms[response->term_count++] = (FadingTerm){steady, 0, sqrt(1 - steady * steady)};
     response->steady_share = 0;
 }

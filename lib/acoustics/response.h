@@ -30,4 +30,7 @@ typedef struct {
     float launch, arrival; // of the strongest gathered ray
 } Response;
 
+// The share of a ray's amplitude that does not fade, given surface_roughness().
+double ray_steady_amplitude(const Sea *sea, const Ray *ray, double roughness);
+
 void response_find(const Sea *sea, const Path *path, Span span, Response *response);

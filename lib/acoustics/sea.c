@@ -1,6 +1,7 @@
 #include "lib/acoustics/sea.h"
 
 enum { INTEGRATION_STEPS = 32 };
+static const double least_density = 1e-3; // where a recording was filtered to nothing
 
 double distance_m(Position a, Position b) {
     double x = a.x_m - b.x_m, y = a.y_m - b.y_m, z = a.depth_m - b.depth_m;
@@ -9,6 +10,10 @@ double distance_m(Position a, Position b) {
 
 // Eq. 3-6.
 double sea_noise_density(const Sea *sea, double frequency_hz) {
+    const Spectrum *recorded = &sea->noise.spectrum;
+    if (frequency_hz < recorded->top_hz)
+        return least_density + from_db(sea->noise.level_db) *
+                                   recorded->densities[lround(frequency_hz / recorded->step_hz)];
     double khz = frequency_hz / 1000, decades = log10(khz);
     double turbulence_db = 17 - 30 * decades;
     double shipping_db = 40 + 20 * (sea->shipping - 0.5) + 26 * decades - 60 * log10(khz + 0.03);
@@ -17,13 +22,14 @@ double sea_noise_density(const Sea *sea, double frequency_hz) {
     return from_db(turbulence_db) + from_db(shipping_db) + from_db(waves_db) + from_db(thermal_db);
 }
 
-static double step_centre_hz(Span span, int step) {
-    return span.low_hz + span_width(span) * (step + 0.5) / INTEGRATION_STEPS;
-}
-
+// A recording may have lines, which coarse steps would miss.
 double sea_noise_power(const Sea *sea, Span span) {
+    const Spectrum *recorded = &sea->noise.spectrum;
+    int steps = INTEGRATION_STEPS;
+    if (span.low_hz < recorded->top_hz)
+        steps += (int)(span_width(span) / recorded->step_hz);
     double sum = 0;
-    for (int step = 0; step < INTEGRATION_STEPS; step++)
-        sum += sea_noise_density(sea, step_centre_hz(span, step));
-    return sum * span_width(span) / INTEGRATION_STEPS;
+    for (int step = 0; step < steps; step++)
+        sum += sea_noise_density(sea, span.low_hz + span_width(span) * (step + 0.5) / steps);
+    return sum * span_width(span) / steps;
 }

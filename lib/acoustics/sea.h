@@ -19,6 +19,19 @@ typedef struct {
 } Fading;
 
 typedef struct {
+    const double *densities; // for each hertz, at each multiple of the step; they add up to 1
+    double step_hz, top_hz;
+} Spectrum;
+
+// It replaces the model's noise up to the top of its spectrum, which is 0 if there is none.
+typedef struct {
+    uint64_t fingerprint; // of its file
+    double level_db;
+    const struct Clip *clip;
+    Spectrum spectrum;
+} RecordedNoise;
+
+typedef struct {
     // A script may change these.
     double sound_speed_mps;
     double spreading; // 1 is cylindrical, 2 spherical
@@ -32,6 +45,7 @@ typedef struct {
     Profile profile;                       // from the surface to that depth; empty for one speed
     Bottom bottom;
     const Arrivals *arrivals;
+    RecordedNoise noise;
     uint64_t fingerprint; // of all these; 0 for the papers' sea
 
     // Of the receivers, which decide which rays are signal.

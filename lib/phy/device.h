@@ -9,6 +9,11 @@ typedef struct {
 } Draw;
 
 typedef struct {
+    double rate_hz;
+    double full_scale_db; // the level of the loudest tone that it hears unclipped
+} Streaming;
+
+typedef struct {
     enum {
         SENSES_NOTHING,
         SENSES_PRIMARIES, // it tells their sound from all other, even while it emits
@@ -21,6 +26,7 @@ typedef struct {
         SENDS_FRAMES,  // the nodes', from its own address
         SENDS_PACKETS, // of its mode
         SENDS_ANYTHING,
+        SENDS_SAMPLES,
     } sends;
     enum {
         HEARS_NO_FRAMES,
@@ -29,6 +35,7 @@ typedef struct {
         HEARS_ALL_FRAMES,
     } hears;
     bool samples;
+    bool streams; // samples, without end. Its kind's options begin with a Streaming.
     // With one, it keeps its own time and frequencies. Without, it keeps to the slots and the band.
     const Mode *mode;
     // A modem's, unless the scenario says otherwise.

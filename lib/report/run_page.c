@@ -44,6 +44,8 @@ static const char *const emission_columns[] = {"slot",    "channel",    "role",
 static void take_emission(void *context, char *const *fields) {
     enum { SLOT, CHANNEL, ROLE, START, DURATION };
     const RowReader *reader = context;
+    if (strcmp(fields[ROLE], "modem") == 0)
+        return;
     // Both times were rounded to a microsecond, which must not carry the end into another slot.
     double end_s = rows_number(fields[START]) + rows_number(fields[DURATION]) - 2e-6;
     timeline_add_emission(reader->timeline, strcmp(fields[ROLE], "jammer") == 0,

@@ -44,9 +44,11 @@ static bool read_modem_port(Reader *reader, const Field *field, Tree *value, voi
         return false;
     const char *port = value->text;
     return *port == '/' || (strncmp(port, "pty:", 4) == 0 && port[4]) ||
+           (strncmp(port, "pipe:", 5) == 0 && port[5]) ||
            (strncmp(port, "tcp://", 6) == 0 && is_host_and_port(port + 6)) ||
            BLAME(value, reader->error,
-                 "`%.60s` is not pty:PATH, tcp://HOST:PORT or a serial device's absolute path",
+                 "`%.60s` is not pty:PATH, pipe:PATH, tcp://HOST:PORT or a serial device's "
+                 "absolute path",
                  port);
 }
 
@@ -95,6 +97,10 @@ static bool read_levels(Reader *reader, const Field *field, Tree *value, void *t
     return read_numbers(reader, field, value, target) &&
            (((Numbers *)target)->count <= LEVEL_COUNT_LIMIT ||
             BLAME(value, reader->error, "more than the limit of %d levels", LEVEL_COUNT_LIMIT));
+}
+
+static const char *if_it_has_a_recording(const void *actor) {
+    return actor_clip(actor) ? "its `recording` takes the place of any waveform" : NULL;
 }
 
 static const char *as_for_captures(const void *actor) {
@@ -191,7 +197,8 @@ static const Field jammer_fields[] = {
     {"strategy", read_kind, AT(kind), "random", .scriptable = true},
     {"waveform", read_choice, AT(jammer.waveform), "tone",
      CHOICES([WAVEFORM__QPSK] = "", "", [WAVEFORM__TONE] = "tone", "noise", "chirp"),
-     .scriptable = true},
+     .why_unused = if_it_has_a_recording, .scriptable = true},
+    {"recording", read_jammer_recording, AT(jammer.recording)},
     {"target", read_text, AT(jammer.target)},
     {"count", read_whole, AT(jammer.count), "1", UNIT_NONE, 0, ACTOR_LIMIT},
     {"width", read_width, AT(jammer.width), "1", .scriptable = true},

@@ -2,6 +2,7 @@
 #include "lib/scenario/reading.h"
 
 #include "lib/phy/grid.h"
+#include "lib/scenario/ports.h"
 
 static const Role modem_role = ROLE__MODEM;
 
@@ -49,9 +50,14 @@ static bool connect_modem(Reader *reader, ActorSpec *actor) {
     if (!fit_address(reader, actor))
         return false;
     if (!modem->port) {
-        modem->port = arena_format(reader->memory, "pty:%s.tty", actor->name);
+        modem->port = arena_format(reader->memory,
+                                   actor->device->streams ? "pipe:%s" : "pty:%s.tty", actor->name);
         tree_put_text(actor->source, reader->memory, "port", modem->port);
     }
+    if (!port_after(actor, TCP_SCHEME) && actor->device->streams == !port_after(actor, PIPE_SCHEME))
+        return BLAME(tree_get(actor->source, "port"), reader->error,
+                     actor->device->streams ? "samples need pipe:PATH or tcp://HOST:PORT"
+                                            : "pipes are for `model: audio`");
     for (const ActorSpec *other = scenario_of(reader)->actors.items; other < actor; other++)
         if (other->role == ROLE__MODEM && strcmp(other->modem.port, modem->port) == 0)
             return BLAME(tree_get(actor->source, "port"), reader->error, "`%s` has this port too",

@@ -168,8 +168,11 @@ static bool read_propagation(Reader *reader, Tree *keys, crypto_generichash_stat
 static uint64_t finish_fingerprint(const Sea *sea, crypto_generichash_state *hash) {
     const Absorption *water = &sea->absorption;
     const Fading *fading = &sea->fading;
-    if (!sea->propagation && !fading->on && water->model == ABSORPTION_THORP)
+    if (!sea->propagation && !fading->on && water->model == ABSORPTION_THORP && !sea->noise.clip)
         return 0;
+    if (sea->noise.clip)
+        crypto_generichash_update(hash, (const uint8_t *)&sea->noise,
+                                  offsetof(RecordedNoise, clip));
     double numbers[] = {
         water->model,          water->db_per_km,    water->temperature,
         water->salinity,       water->ph,           sea->depth_m,

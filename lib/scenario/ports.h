@@ -4,6 +4,7 @@
 #include "lib/scenario/scenario.h"
 
 #define PTY_SCHEME "pty:"
+#define PIPE_SCHEME "pipe:"
 #define TCP_SCHEME "tcp://"
 
 static inline bool actor_has_datagrams(const ActorSpec *actor) {

@@ -203,9 +203,10 @@ static int64_t delay_that_matters_ns(const Scenario *scenario, Reach *reach, uns
     const Device *source = scenario->actors.items[from].device,
                  *listener = scenario->actors.items[to].device;
     if (source->sends == SENDS_NOTHING ||
-        (listener->senses == SENSES_NOTHING && !listener->samples))
+        (listener->senses == SENSES_NOTHING && !listener->samples && !listener->streams))
         return 0;
-    bool strays = source->mode || has_target(&scenario->actors.items[from]);
+    bool strays = source->mode || source->streams || actor_clip(&scenario->actors.items[from]) ||
+                  has_target(&scenario->actors.items[from]);
     return reach_delays(reach, from, to, strays ? 0 : NEGLIGIBLE_SNR).echo_ns;
 }
 

@@ -57,6 +57,9 @@ bool take_model_defaults(Reader *reader, ActorSpec *actor);
 bool connect_modems(Reader *reader);
 bool check_aim(Reader *reader);
 
+// clips.c: each writes its file's fingerprint, and the clip beside it.
+FieldReader read_jammer_recording, read_noise_recording;
+
 // kinds.c
 bool read_kind_among(Reader *reader, Kinds kinds, Tree *value, const Kind **kind);
 FieldReader read_kind; // an ActorSpec's `kind`, and what follows from it

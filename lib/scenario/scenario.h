@@ -31,7 +31,15 @@ enum {
 #define NEGLIGIBLE_SNR 1e-5
 
 // The purposes of an actor's random streams.
-enum { STREAM_CHOICES, STREAM_MODEM, STREAM_FADING, STREAM_PLACE, STREAM_HOPS };
+enum {
+    STREAM_CHOICES,
+    STREAM_MODEM,
+    STREAM_FADING,
+    STREAM_PLACE,
+    STREAM_HOPS,
+    STREAM_SOUND,
+    STREAM_NOISE
+};
 
 // Of electrical power into sound, unless an actor's `draw` says otherwise.
 #define AMPLIFIER_EFFICIENCY 0.25
@@ -90,6 +98,8 @@ typedef struct {
     bool continuous;
     const char *target; // a modem's name, or NULL
     Band band;          // that modem's, as one channel, or else the scenario's
+    uint64_t recording; // its file's fingerprint, or 0
+    const struct Clip *clip;
 } JammerSpec;
 
 typedef struct {
@@ -154,6 +164,16 @@ static inline int64_t actor_home_channel(const ActorSpec *actor) {
     const Kind *kind = actor->kind;
     return kind && kind->home_channel ? kind->home_channel(actor->options[actor->kind_index])
                                       : UNSET;
+}
+
+// The recording that it sends, or NULL.
+static inline const struct Clip *actor_clip(const ActorSpec *actor) {
+    return actor->role == ROLE__JAMMER ? actor->jammer.clip : NULL;
+}
+
+// For one whose device streams.
+static inline const Streaming *actor_streaming(const ActorSpec *actor) {
+    return actor->options[actor->kind_index];
 }
 
 // Measured figures for the way from one entry to another, each known by its first actor.

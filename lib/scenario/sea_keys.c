@@ -63,6 +63,13 @@ static bool read_fading(Reader *reader, const Field *field, Tree *value, void *t
            read_section(reader, field, tree_create(TREE_MAP, NULL, value, reader->memory), target);
 }
 
+static const Field noise_fields[] = {
+    {"file", read_noise_recording, MEMBER(RecordedNoise, fingerprint), .required = true},
+    {"level", read_number, MEMBER(RecordedNoise, level_db), NULL, UNIT_DB, 0, LEVEL_LIMIT_DB,
+     .required = true},
+    {0},
+};
+
 const Field sea_fields[] = {
     {"sound_speed", read_number, MEMBER(Sea, sound_speed_mps), "1500 m/s", UNIT_METRE_PER_SECOND,
      100, 10000, .why_unused = if_it_has_a_profile, .scriptable = true},
@@ -80,6 +87,7 @@ const Field sea_fields[] = {
     {"bottom", read_bottom, MEMBER(Sea, bottom), .choices = sediment_names,
      .fields = bottom_fields},
     {"fading", read_fading, MEMBER(Sea, fading), CHOICES("true", "false"), .fields = fading_fields},
+    {"noise", read_section, MEMBER(Sea, noise), .fields = noise_fields},
     // read_ocean() reads these.
     {"profile", NULL, MEMBER(Sea, fingerprint)},
     {"arrivals"},

@@ -31,6 +31,7 @@ PRIMARY: Role
 QPSK: Waveform
 QUEUE_FULL: PacketEvent
 RUNNER: Role
+SAMPLES: Waveform
 SNIFFER: Role
 SPREAD: Waveform
 SWEEP_SPREAD: Waveform
@@ -45,6 +46,26 @@ class Aim(_message.Message):
     frame_ns: int
     start_ns: int
     def __init__(self, start_ns: _Optional[int] = ..., end_ns: _Optional[int] = ..., frame_ns: _Optional[int] = ...) -> None: ...
+
+class AudioIn(_message.Message):
+    __slots__ = ["queued", "samples"]
+    QUEUED_FIELD_NUMBER: _ClassVar[int]
+    SAMPLES_FIELD_NUMBER: _ClassVar[int]
+    queued: int
+    samples: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, samples: _Optional[_Iterable[float]] = ..., queued: _Optional[int] = ...) -> None: ...
+
+class AudioOut(_message.Message):
+    __slots__ = ["ends", "lost_samples", "overruns", "samples"]
+    ENDS_FIELD_NUMBER: _ClassVar[int]
+    LOST_SAMPLES_FIELD_NUMBER: _ClassVar[int]
+    OVERRUNS_FIELD_NUMBER: _ClassVar[int]
+    SAMPLES_FIELD_NUMBER: _ClassVar[int]
+    ends: bool
+    lost_samples: int
+    overruns: int
+    samples: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, samples: _Optional[_Iterable[float]] = ..., ends: bool = ..., overruns: _Optional[int] = ..., lost_samples: _Optional[int] = ...) -> None: ...
 
 class Band(_message.Message):
     __slots__ = ["channel_hz", "channels", "low_hz"]
@@ -401,8 +422,9 @@ class Place(_message.Message):
     def __init__(self, x_m: _Optional[float] = ..., y_m: _Optional[float] = ..., depth_m: _Optional[float] = ...) -> None: ...
 
 class Plan(_message.Message):
-    __slots__ = ["accepted", "course", "datagrams", "fitted", "listen", "meter", "modem", "packets", "program", "sample", "senses", "transmits", "turn", "verdicts", "wake_ns"]
+    __slots__ = ["accepted", "audio", "course", "datagrams", "fitted", "listen", "meter", "modem", "packets", "program", "sample", "senses", "transmits", "turn", "verdicts", "wake_ns"]
     ACCEPTED_FIELD_NUMBER: _ClassVar[int]
+    AUDIO_FIELD_NUMBER: _ClassVar[int]
     COURSE_FIELD_NUMBER: _ClassVar[int]
     DATAGRAMS_FIELD_NUMBER: _ClassVar[int]
     FITTED_FIELD_NUMBER: _ClassVar[int]
@@ -418,6 +440,7 @@ class Plan(_message.Message):
     VERDICTS_FIELD_NUMBER: _ClassVar[int]
     WAKE_NS_FIELD_NUMBER: _ClassVar[int]
     accepted: _containers.RepeatedScalarFieldContainer[int]
+    audio: AudioOut
     course: Course
     datagrams: DatagramCounts
     fitted: _containers.RepeatedCompositeFieldContainer[ChannelModel]
@@ -432,7 +455,7 @@ class Plan(_message.Message):
     turn: int
     verdicts: Verdicts
     wake_ns: int
-    def __init__(self, turn: _Optional[int] = ..., wake_ns: _Optional[int] = ..., senses: _Optional[_Iterable[_Union[Sense, _Mapping]]] = ..., transmits: _Optional[_Iterable[_Union[Transmit, _Mapping]]] = ..., listen: _Optional[_Union[Listen, _Mapping]] = ..., sample: _Optional[_Union[Sample, _Mapping]] = ..., meter: _Optional[_Union[Meter, _Mapping]] = ..., course: _Optional[_Union[Course, _Mapping]] = ..., accepted: _Optional[_Iterable[int]] = ..., fitted: _Optional[_Iterable[_Union[ChannelModel, _Mapping]]] = ..., verdicts: _Optional[_Union[Verdicts, _Mapping]] = ..., datagrams: _Optional[_Union[DatagramCounts, _Mapping]] = ..., program: _Optional[_Union[ProgramNews, _Mapping]] = ..., packets: _Optional[_Iterable[_Union[PacketNote, _Mapping]]] = ..., modem: _Optional[_Union[ModemNews, _Mapping]] = ...) -> None: ...
+    def __init__(self, turn: _Optional[int] = ..., wake_ns: _Optional[int] = ..., senses: _Optional[_Iterable[_Union[Sense, _Mapping]]] = ..., transmits: _Optional[_Iterable[_Union[Transmit, _Mapping]]] = ..., listen: _Optional[_Union[Listen, _Mapping]] = ..., sample: _Optional[_Union[Sample, _Mapping]] = ..., meter: _Optional[_Union[Meter, _Mapping]] = ..., course: _Optional[_Union[Course, _Mapping]] = ..., accepted: _Optional[_Iterable[int]] = ..., fitted: _Optional[_Iterable[_Union[ChannelModel, _Mapping]]] = ..., verdicts: _Optional[_Union[Verdicts, _Mapping]] = ..., datagrams: _Optional[_Union[DatagramCounts, _Mapping]] = ..., program: _Optional[_Union[ProgramNews, _Mapping]] = ..., packets: _Optional[_Iterable[_Union[PacketNote, _Mapping]]] = ..., modem: _Optional[_Union[ModemNews, _Mapping]] = ..., audio: _Optional[_Union[AudioOut, _Mapping]] = ...) -> None: ...
 
 class PrimarySetup(_message.Message):
     __slots__ = ["busy_to_idle", "channel", "idle_to_busy", "until_slot"]
@@ -633,8 +656,9 @@ class Waiting(_message.Message):
     def __init__(self, deadline_ns: _Optional[int] = ...) -> None: ...
 
 class Wake(_message.Message):
-    __slots__ = ["at", "heard", "levels", "now_ns", "readings", "reports", "samples", "setup", "stop_program", "turn", "unlabelled"]
+    __slots__ = ["at", "audio", "heard", "levels", "now_ns", "readings", "reports", "samples", "setup", "stop_program", "turn", "unlabelled"]
     AT_FIELD_NUMBER: _ClassVar[int]
+    AUDIO_FIELD_NUMBER: _ClassVar[int]
     HEARD_FIELD_NUMBER: _ClassVar[int]
     LEVELS_FIELD_NUMBER: _ClassVar[int]
     NOW_NS_FIELD_NUMBER: _ClassVar[int]
@@ -646,6 +670,7 @@ class Wake(_message.Message):
     TURN_FIELD_NUMBER: _ClassVar[int]
     UNLABELLED_FIELD_NUMBER: _ClassVar[int]
     at: Place
+    audio: AudioIn
     heard: _containers.RepeatedCompositeFieldContainer[Heard]
     levels: _containers.RepeatedCompositeFieldContainer[Levels]
     now_ns: int
@@ -656,7 +681,7 @@ class Wake(_message.Message):
     stop_program: bool
     turn: int
     unlabelled: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, turn: _Optional[int] = ..., now_ns: _Optional[int] = ..., setup: _Optional[_Union[Setup, _Mapping]] = ..., readings: _Optional[_Iterable[_Union[Reading, _Mapping]]] = ..., heard: _Optional[_Iterable[_Union[Heard, _Mapping]]] = ..., samples: _Optional[_Iterable[float]] = ..., reports: _Optional[_Iterable[_Union[Verdicts, _Mapping]]] = ..., levels: _Optional[_Iterable[_Union[Levels, _Mapping]]] = ..., unlabelled: _Optional[_Iterable[int]] = ..., stop_program: bool = ..., at: _Optional[_Union[Place, _Mapping]] = ...) -> None: ...
+    def __init__(self, turn: _Optional[int] = ..., now_ns: _Optional[int] = ..., setup: _Optional[_Union[Setup, _Mapping]] = ..., readings: _Optional[_Iterable[_Union[Reading, _Mapping]]] = ..., heard: _Optional[_Iterable[_Union[Heard, _Mapping]]] = ..., samples: _Optional[_Iterable[float]] = ..., reports: _Optional[_Iterable[_Union[Verdicts, _Mapping]]] = ..., levels: _Optional[_Iterable[_Union[Levels, _Mapping]]] = ..., unlabelled: _Optional[_Iterable[int]] = ..., stop_program: bool = ..., at: _Optional[_Union[Place, _Mapping]] = ..., audio: _Optional[_Union[AudioIn, _Mapping]] = ...) -> None: ...
 
 class Role(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

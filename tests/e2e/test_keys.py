@@ -214,6 +214,13 @@ ELSEWHERE = {
     "modems.firmware": "test_modems",
     "modems.dialect": "test_modems",
     "jammers.target": "test_modems",
+    "modems.rate": "test_audio",
+    "modems.encoding": "test_audio",
+    "modems.full_scale": "test_audio",
+    "modems.buffer": "test_audio",
+    "jammers.recording": "test_audio",
+    "sea.noise.file": "test_audio",
+    "sea.noise.level": "test_audio",
 }
 
 
