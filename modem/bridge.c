@@ -1,11 +1,9 @@
-#include "modem/bridge.h"
-
+// Carries bytes between a packet modem and its port, at the line's baud rate.
 #include "lib/transport/port.h"
 #include "modem/packet_modem.h"
 #include "modem/transcript.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -22,25 +20,7 @@ typedef struct {
     int64_t line_free_ns; // when the line had carried all that is written; 0 while it is idle
     size_t written;       // of the output, and not yet in the transcript
     Transcript transcript;
-    // In place of all that.
-    const OwnLine *own;
-    void *own_line;
 } Bridge;
-
-static const char *chosen_port; // by --port
-
-static error_t parse_option(int key, char *value, struct argp_state *state) {
-    (void)state;
-    if (key != 'p')
-        return ARGP_ERR_UNKNOWN;
-    chosen_port = value;
-    return 0;
-}
-
-static const struct argp parser = {
-    (const struct argp_option[]){
-        {"port", 'p', "PORT", 0, "Serve the host here (default: the scenario's `port`)"}, {0}},
-    parse_option};
 
 static Port *open_port(const char *name, unsigned baud, Error *error) {
     static const struct {
@@ -53,31 +33,14 @@ static Port *open_port(const char *name, unsigned baud, Error *error) {
     return serial_open(name, baud, error);
 }
 
-static bool open_own_line(const Setup *setup, const Modem *modem, void **host, Error *error) {
-    const char *port = chosen_port ?: setup->modem->port;
-    const OwnLine *own = modem->model->own_line;
-    void *line = own->open(modem->state, port, error);
-    if (!line)
-        return false;
-    fprintf(stderr, "Modem %s is on %s\n", setup->name, port);
-    *host = duplicate(&(Bridge){.own = own, line}, sizeof(Bridge));
-    return true;
-}
-
-static bool open_bridge(Actor *actor, const Wake *wake, void **host, Error *error) {
-    (void)wake;
-    signal(SIGPIPE, SIG_IGN);
-    if (((const Modem *)actor->state)->model->own_line)
-        return open_own_line(actor->setup, actor->state, host, error);
-    const ModemSetup *setup = actor->setup->modem;
-    PacketModem *modem = ((const Modem *)actor->state)->state;
-    Port *port = open_port(chosen_port ?: setup->port, modem->dialect->baud, error);
+static void *open_bridge(void *state, const char *name, Error *error) {
+    PacketModem *modem = state;
+    const Setup *setup = modem->actor->setup;
+    Port *port = open_port(name, modem->dialect->baud, error);
     if (!port)
-        return false;
-    fprintf(stderr, "Modem %s, address %03u, is on %s\n", actor->setup->name, setup->address,
-            chosen_port ?: setup->port);
-    *host = duplicate(&(Bridge){modem, port, setup->speed ?: 1}, sizeof(Bridge));
-    return true;
+        return NULL;
+    fprintf(stderr, "Modem %s, address %03u, is on %s\n", setup->name, modem->address, name);
+    return duplicate(&(Bridge){modem, port, setup->modem->speed ?: 1}, sizeof(Bridge));
 }
 
 // Virtual time runs on from the latest Wake, though not past the next.
@@ -143,13 +106,8 @@ static void give_output(Bridge *bridge, int64_t wall_ns) {
         bridge->line_free_ns = 0;
 }
 
-static bool serve(void *host, HostWait *wait, Error *error) {
-    (void)error;
+static void serve(void *host, HostWait *wait) {
     Bridge *bridge = host;
-    if (bridge->own) {
-        bridge->own->serve(bridge->own_line, wait);
-        return true;
-    }
     PacketModem *modem = bridge->modem;
     int64_t wall_ns = wall_clock_ns();
     set_clock(bridge, wall_ns);
@@ -164,17 +122,13 @@ static bool serve(void *host, HostWait *wait, Error *error) {
         (double)(wall_ns - bridge->woken_at_ns) * fmin(1, bridge->speed) >= (double)busy_period_ns;
     bool is_busy = modem->wants_waking || modem->is_mid_command || modem->replies.count;
     wait->until_ns = wall_ns + (is_busy ? busy_period_ns : poll_period_ns);
-    return true;
 }
 
 static void close_bridge(void *host) {
     Bridge *bridge = host;
-    if (bridge->own)
-        bridge->own->close(bridge->own_line);
-    else
-        bridge->port->close(bridge->port);
+    bridge->port->close(bridge->port);
     transcript_release(&bridge->transcript);
     free(bridge);
 }
 
-const Host modem_bridge = {open_bridge, serve, close_bridge, &parser};
+const ModemLine serial_bridge = {open_bridge, serve, close_bridge};

@@ -4,17 +4,17 @@
 
 #include "lib/transport/program.h"
 
-// For a model whose port is no serial line. `open` takes the state that its behaviour creates.
+// The way to its host. `open` takes the state that its behaviour creates.
 typedef struct {
     void *(*open)(void *modem, const char *port, Error *error);
     void (*serve)(void *line, HostWait *wait);
     void (*close)(void *line);
-} OwnLine;
+} ModemLine;
 
 typedef struct {
     Kind kind;
     const Behaviour *behaviour;
-    const OwnLine *own_line; // NULL for a packet modem
+    const ModemLine *line;
 } ModemModel;
 
 // The state of modem_behaviour.

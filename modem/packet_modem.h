@@ -77,7 +77,8 @@ typedef struct {
     LIST(uint32_t) accepted;
 } PacketModem;
 
-// For a model's Behaviour.
+// For a model's Behaviour, and its line.
+extern const ModemLine serial_bridge;
 void *packet_modem_create(Actor *actor, const Dialect *dialect);
 bool packet_modem_wake(void *state, const Wake *wake, Error *error);
 void packet_modem_destroy(void *state);

@@ -79,8 +79,8 @@ static bool check_senses(const Case *c, const Plan *plan, Error *error) {
 static bool check_content(const Case *c, const Transmit *transmit, Error *error) {
     Waveform waveform = transmit->waveform;
     size_t size = transmit->data.len;
-    if (!protobuf_c_enum_descriptor_get_value(&waveform__descriptor, waveform) ||
-        waveform == WAVEFORM__SAMPLES || size > FRAME_LIMIT_BYTES ||
+    if ((unsigned)waveform >= waveform__descriptor.n_values || waveform == WAVEFORM__SAMPLES ||
+        size > FRAME_LIMIT_BYTES ||
         (size && !is_psk(waveform) && !catalogue_mode(c->emulator->scenario->catalogue, waveform)))
         return REFUSE("its transmission has an unknown waveform, or data that it cannot carry");
     if (transmit->per_channel && c->device->sends != SENDS_ANYTHING)

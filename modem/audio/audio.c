@@ -32,6 +32,10 @@ const Field audio_fields[] = {
     {0},
 };
 
+const char *audio_name(const AudioModem *modem) {
+    return modem->actor->setup->name;
+}
+
 // ---- Queues ----
 
 static size_t queue_size(const Queue *queue) {

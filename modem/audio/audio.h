@@ -15,6 +15,8 @@ typedef struct {
 extern const Field audio_fields[];
 extern const Behaviour audio_behaviour;
 
+const char *audio_name(const AudioModem *modem);
+
 // How many more bytes it takes, if it may hold that much besides its `buffer`.
 size_t audio_room(const AudioModem *modem, double seconds);
 void audio_input(AudioModem *modem, const uint8_t *bytes, size_t size);

@@ -5,6 +5,7 @@
 #include "modem/audio/pipes.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -33,7 +34,10 @@ static void *open_line(void *modem, const char *port, Error *error) {
         line.socket = tcp_open(after(port, "tcp://"), error);
     else
         error_set(error, STATUS_BAD_INPUT, "an audio modem's port is pipe:PATH or tcp://HOST:PORT");
-    return line.pipes || line.socket ? duplicate(&line, sizeof line) : NULL;
+    if (!line.pipes && !line.socket)
+        return NULL;
+    fprintf(stderr, "Modem %s is on %s\n", audio_name(modem), port);
+    return duplicate(&line, sizeof line);
 }
 
 static void drop_all_output(AudioModem *modem) {
@@ -101,4 +105,4 @@ static void close_line(void *state) {
     free(line);
 }
 
-const OwnLine audio_line = {open_line, serve, close_line};
+const ModemLine audio_line = {open_line, serve, close_line};

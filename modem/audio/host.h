@@ -3,4 +3,4 @@
 
 #include "modem/modem.h"
 
-extern const OwnLine audio_line;
+extern const ModemLine audio_line;

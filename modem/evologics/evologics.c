@@ -230,4 +230,5 @@ static void *create(Actor *actor, Error *error) {
 
 const ModemModel evologics_model = {
     {"evologics", fields, sizeof(S2cOptions), .device = &s2c_device},
-    &(const Behaviour){ROLE__MODEM, create, packet_modem_wake, packet_modem_destroy}};
+    &(const Behaviour){ROLE__MODEM, create, packet_modem_wake, packet_modem_destroy},
+    &serial_bridge};

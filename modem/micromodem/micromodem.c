@@ -102,4 +102,5 @@ static void *create(Actor *actor, Error *error) {
 
 const ModemModel micromodem_model = {
     {"micromodem", .device = &micromodem_device},
-    &(const Behaviour){ROLE__MODEM, create, packet_modem_wake, packet_modem_destroy}};
+    &(const Behaviour){ROLE__MODEM, create, packet_modem_wake, packet_modem_destroy},
+    &serial_bridge};

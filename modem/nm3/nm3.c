@@ -251,4 +251,5 @@ static void *create(Actor *actor, Error *error) {
 
 const ModemModel nm3_model = {
     {"nm3", fields, sizeof(Options), .device = &nm3_device},
-    &(const Behaviour){ROLE__MODEM, create, packet_modem_wake, packet_modem_destroy}};
+    &(const Behaviour){ROLE__MODEM, create, packet_modem_wake, packet_modem_destroy},
+    &serial_bridge};
