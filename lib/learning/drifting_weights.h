@@ -2,7 +2,7 @@
 // They drift back to their prior, so what is no longer confirmed is forgotten, and tried again.
 #pragma once
 
-enum { WEIGHTS = 32 };
+enum { WEIGHTS = 40 };
 
 typedef struct {
     float mean, variance;

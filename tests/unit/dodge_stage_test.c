@@ -18,6 +18,12 @@ Test(dodge_stage, the_spy_leaves_it_over_a_third_of_the_slots) {
     cr_expect_leq(throughput, 0.5, "a spy this harmless is broken");
 }
 
+// Without its mirror it keeps 0.42.
+Test(dodge_stage, its_mirror_wins_frames_back_from_a_learner) {
+    Cast cast = {"reference", "dodge", "jammers.intruder.strategy=learner"};
+    cr_expect_gt(stage_mean(cast, SEEDS), 0.435);
+}
+
 Test(dodge_stage, it_beats_mab_aca_against_every_unseen_jammer) {
     for (size_t i = 0; i < COUNT(unseen_rivals); i++) {
         Rival *rival = unseen_rivals[i].rival;

@@ -1,9 +1,10 @@
 // The parts of `dodge`, and the whole of it fed outcomes by hand.
+#include "lib/learning/habit.h"
 #include "lib/learning/ranking.h"
 #include "node/node.h"
 #include "node/policies/dodge/blame.h"
 #include "node/policies/dodge/dodge.h"
-#include "node/policies/dodge/habit.h"
+#include "node/policies/dodge/mirror.h"
 #include "node/policies/dodge/rhythm.h"
 #include "node/policies/dodge/witness.h"
 
@@ -41,7 +42,7 @@ Test(habit, its_favourites_are_those_of_a_full_ranking) {
             counts[k] = 0.9 * counts[k] + (k == channel);
         for (unsigned rank = 0; rank < FAVOURITES; rank++) {
             int expected = (int)ranked(counts, CHANNELS, rank);
-            cr_assert_eq(habit.now->favourites[rank], counts[expected] ? expected : NO_CHANNEL);
+            cr_assert_eq(habit.now->favourites[rank], counts[expected] ? expected : NO_FAVOURITE);
         }
     }
     habit_release(&habit);
@@ -81,6 +82,33 @@ Test(witness, learns_what_a_verdict_really_means) {
     Likelihoods said = witness_weigh(&witness, WHILE_SILENT, VERDICT__OTHER, 0.5f);
     cr_expect_float_eq(said.if_idle, 0.8, 0.07);
     cr_expect_float_eq(said.if_busy, 0.1, 0.07);
+}
+
+// The share of the slots in which it names channel 2, which the node uses half of the time, as the
+// likeliest. Frames there and elsewhere are jammed with these chances.
+static double share_foreseen(Mirror *mirror, int64_t *slot, double there, double elsewhere) {
+    enum { SLOTS = 4000 };
+    Random random = random_from_number(*slot, "mirror", 0);
+    double named = 0;
+    for (int i = 0; i < SLOTS; i++, ++*slot) {
+        Clues clues;
+        mirror_reflect(mirror, *slot, &clues);
+        named += clues.marks[MARK_FORESEEN] == 2 && clues.levels[LEVEL_CLOSE_AIM][2] > 0.5f;
+        unsigned channel = random_weighted(&random, (double[]){1, 1, 4, 1, 1}, 5);
+        bool jammed = random_chance(&random, channel == 2 ? there : elsewhere);
+        mirror_note_frame(mirror, channel, !jammed, jammed);
+    }
+    return named / SLOTS;
+}
+
+Test(mirror, it_speaks_only_while_the_frames_that_it_foresees_are_jammed) {
+    Mirror *mirror = mirror_create(5);
+    int64_t slot = 0;
+    cr_expect_eq(share_foreseen(mirror, &slot, 0.2, 0), 0, "too few are jammed");
+    cr_expect_gt(share_foreseen(mirror, &slot, 0.8, 0.1), 0.8);
+    cr_expect_lt(share_foreseen(mirror, &slot, 0.2, 0.6), 0.2);
+    cr_expect_eq(share_foreseen(mirror, &slot, 0.2, 0.6), 0);
+    mirror_destroy(mirror);
 }
 
 static void hear_anything(Dodge *dodge, int64_t slot, unsigned channels, Random *random) {

@@ -2,13 +2,12 @@
 
 #include "lib/core/vectorised.h"
 #include "lib/learning/fading.h"
-#include "node/policies/dodge/habit.h"
+#include "lib/learning/habit.h"
 #include "node/policies/dodge/rhythm.h"
 
 enum { RECENT, LATELY, USUALLY, AFTER_ONE, AFTER_TWO, HABITS };
 enum { UNUSED, FAILED, ACKED, FATES };
-// Bounds the memory on a wide band, where few of the pairs of channels ever come up. It is a prime.
-enum { CONTEXT_LIMIT = 1021 };
+_Static_assert((int)NO_FAVOURITE == NO_CHANNEL, "favourites serve as marks");
 
 // For each frame.
 static const float habit_rates[HABITS] = {0.6f, 0.1f, 0.0125f, 0.01f, 0.04f};
@@ -51,8 +50,8 @@ ClueTracker *clues_create(unsigned channels) {
                              .seen = tracker->rows + 3 * width,
                              .sightings = tracker->rows + 4 * width,
                              .hits_next = tracker->rows + 5 * width};
-    const unsigned contexts[HABITS] = {1, 1, 1, [AFTER_ONE] = channels * FATES,
-                                       [AFTER_TWO] = earlier(channels * channels, CONTEXT_LIMIT)};
+    const unsigned contexts[HABITS] = {
+        1, 1, 1, [AFTER_ONE] = channels * FATES, [AFTER_TWO] = habit_pairs(channels)};
     for (unsigned h = 0; h < HABITS; h++)
         tracker->habits[h] = habit_create(channels, contexts[h], habit_rates[h]);
     for (unsigned i = 0; i < SLOTS_RECALLED; i++)

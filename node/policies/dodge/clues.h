@@ -19,7 +19,8 @@ enum {
     MARK_LAST_ACKED,                     // however long ago
     MARK_SENT_BEFORE_LAST,               // two slots ago
     MARK_CLEAREST,                       // the obvious choice
-    MARKS,
+    MARK_FORESEEN,                       // the likeliest, to a learner: see mirror.h
+    MARKS = MARK_FORESEEN + 4,
 };
 
 // Clues that give each channel a number of about 0 to 1.
@@ -33,6 +34,10 @@ enum {
     LEVEL_RHYTHM,    // and at this point of the jammer's period
     LEVEL_JUST_SEEN, // a sniffer has just called it jammed
     LEVEL_SEEN,      // or has lately
+    LEVEL_FORESEEN,  // its chance over the likeliest's, to a learner
+    LEVEL_ROUGH_AIM, // the chance of being struck by a learner that is roughly like the mirror's
+    LEVEL_CLOSE_AIM, // or closely
+    LEVEL_LAST_AIM,  // roughly, in the last slot
     LEVELS,
 };
 
@@ -46,7 +51,8 @@ typedef struct ClueTracker ClueTracker;
 ClueTracker *clues_create(unsigned channels);
 void clues_destroy(ClueTracker *tracker);
 
-// Moves on to a slot, from 0 up. The clues are valid until the next call of any kind.
+// Moves on to a slot, from 0 up. The clues are valid until the next call of any kind. Those that
+// are foreseen are left to the mirror.
 void clues_for_slot(ClueTracker *tracker, int64_t slot, unsigned clearest, Clues *clues);
 
 // A guess at the clues of a later slot, if a frame on `channel` is acknowledged in the open one and

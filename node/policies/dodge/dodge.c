@@ -2,6 +2,7 @@
 
 #include "lib/learning/fading.h"
 #include "lib/learning/ranking.h"
+#include "node/policies/dodge/mirror.h"
 #include "node/policies/dodge/outlook.h"
 #include "node/policies/dodge/threat.h"
 #include "node/policies/dodge/witness.h"
@@ -25,9 +26,11 @@ struct Dodge {
     int64_t slot, choices;
     Outlook *outlooks;
     ClueTracker *clue_tracker;
+    Mirror *mirror;
     Threat *threat;
     LIST(Witness) witnesses;
     float ack_rates[STANCES];
+    bool plans_ahead;
 
     // Of the latest choice.
     Stance stance;
@@ -42,6 +45,7 @@ Dodge *dodge_create(unsigned channels) {
                      .slot = INT32_MIN,
                      .outlooks = NEW_ARRAY(Outlook, channels),
                      .clue_tracker = clues_create(channels),
+                     .mirror = mirror_create(channels),
                      .threat = threat_create(channels),
                      .ack_rates[BOLD] = 1,
                      .scores = NEW_ARRAY(double, channels)};
@@ -55,6 +59,7 @@ void dodge_destroy(Dodge *dodge) {
         free(witness->name);
     free(dodge->witnesses.items);
     threat_destroy(dodge->threat);
+    mirror_destroy(dodge->mirror);
     clues_destroy(dodge->clue_tracker);
     free(dodge->outlooks);
     free(dodge->scores);
@@ -95,6 +100,7 @@ Shortlist dodge_shortlist(Dodge *dodge, int64_t slot, const double *gains) {
     unsigned clearest = ranked(scores, channels, 0);
     dodge->best_clear = (float)scores[clearest];
     clues_for_slot(dodge->clue_tracker, slot, clearest, &dodge->clues);
+    mirror_reflect(dodge->mirror, slot, &dodge->clues);
     const float *odds = threat_assess(dodge->threat, &dodge->clues);
 
     // A hedge ignores the odds: a jammer that follows the choice makes nonsense of them.
@@ -110,6 +116,7 @@ Shortlist dodge_shortlist(Dodge *dodge, int64_t slot, const double *gains) {
 void dodge_plan(Dodge *dodge, unsigned channel, const double *gains, Random *luck,
                 uint8_t itinerary[ITINERARY_SLOTS]) {
     unsigned channels = dodge->channels;
+    dodge->plans_ahead = true;
     Outlook *outlooks = duplicate(dodge->outlooks, channels * sizeof *outlooks);
     outlook_read(&outlooks[channel], (Observation){false, 0, {1, 0.001f}});
     for (unsigned ahead = 1; ahead <= ITINERARY_SLOTS; ahead++) {
@@ -146,7 +153,11 @@ static void note_frame(Dodge *dodge, unsigned channel, Forecast forecast, Outcom
     judge_stance(dodge, acked ? forecast.reads_idle * (1 - chance_masked(forecast.strikes)) : 0);
     // With some suspicion added, or a jammer that no clue foretells would leave no trace.
     fade(&forecast.strikes.open, 1 - forecast.strikes.disguised, 0.1f);
-    clues_note_frame(dodge->clue_tracker, channel, acked, blame_strikes(forecast, outcome).open);
+    float jammed = blame_strikes(forecast, outcome).open;
+    clues_note_frame(dodge->clue_tracker, channel, acked, jammed);
+    // The mirror sees only the slot at hand, whose channel a plan has already fixed.
+    if (!dodge->plans_ahead)
+        mirror_note_frame(dodge->mirror, channel, acked, jammed);
 }
 
 // Of what followed the reading, with no primary and with one.

@@ -1,6 +1,6 @@
 #include "node/policies/dodge/threat.h"
 
-#include "lib/core/vectorised.h"
+#include "lib/learning/exponential.h"
 #include "lib/learning/fading.h"
 
 #include <math.h>
@@ -62,19 +62,6 @@ void threat_destroy(Threat *threat) {
     free(threat->log_odds);
     free(threat->odds);
     free(threat);
-}
-
-typedef int IntLanes __attribute__((vector_size(sizeof(Lanes))));
-
-// As (1 + x/64)^64: near enough, quick, and rounded alike on every CPU, which libm's is not.
-static inline void exponentiate(Lanes *x) {
-    Lanes power = *x;
-    for (int i = 0; i < LANES; i++)
-        power[i] = clamped(power[i], -12, 12);
-    power = 1 + power / 64;
-    for (int i = 0; i < 6; i++)
-        power *= power;
-    *x = power;
 }
 
 // Random losses leave weights that are only noise. The less of the differences in log-odds has come

@@ -1,9 +1,8 @@
-#include "node/policies/dodge/habit.h"
+#include "lib/learning/habit.h"
 
 #include "lib/core/memory.h"
 #include "lib/core/vectorised.h"
 #include "lib/learning/fading.h"
-#include "node/policy.h"
 
 Habit habit_create(unsigned channels, unsigned contexts, float rate) {
     unsigned width = round_up(channels, LANES);
@@ -12,7 +11,7 @@ Habit habit_create(unsigned channels, unsigned contexts, float rate) {
     for (unsigned i = 0; i < contexts; i++) {
         tendencies[i].shares = shares + i * width;
         for (unsigned rank = 0; rank < FAVOURITES; rank++)
-            tendencies[i].favourites[rank] = NO_CHANNEL;
+            tendencies[i].favourites[rank] = NO_FAVOURITE;
     }
     return (Habit){width, contexts, rate, tendencies, tendencies};
 }
@@ -35,7 +34,7 @@ static void promote(Tendency *tendency, int channel) {
     int carried = channel;
     for (unsigned i = 0; i < FAVOURITES; i++) {
         int held = tendency->favourites[i];
-        if (held == NO_CHANNEL || tendency->shares[held] <= tendency->shares[channel]) {
+        if (held == NO_FAVOURITE || tendency->shares[held] <= tendency->shares[channel]) {
             tendency->favourites[i] = carried;
             if (held == channel)
                 return;
