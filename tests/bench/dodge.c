@@ -1,5 +1,6 @@
 // `dodge` against opponents that only a test can field. dodge.py measures the rest.
 #include "tests/support/informants.h"
+#include "tests/support/mixer.h"
 #include "tests/support/rivals.h"
 
 #include <math.h>
@@ -28,6 +29,13 @@ static bool against_unseen_jammers(void) {
         our_sum += ours;
     }
     return meets("dodge over mab-aca, against unseen jammers", our_sum / their_sum, 1.25);
+}
+
+static bool against_the_kept_back_learner(void) {
+    double theirs = stage_mean((Cast){"reference", "mab-aca", .rival = context_mixer}, SEEDS);
+    double ours = stage_mean((Cast){"reference", "dodge", .rival = context_mixer}, SEEDS);
+    printf("mab-aca against the learner that is kept back: %.3f\n", theirs);
+    return meets("dodge against it", ours, 0.47);
 }
 
 static bool against_the_spy(void) {
@@ -67,6 +75,7 @@ static bool with_bad_sniffers(void) {
 
 int main(void) {
     int missed = !against_unseen_jammers();
+    missed += !against_the_kept_back_learner();
     missed += !against_the_spy();
     missed += !with_bad_sniffers();
     return missed > 0;

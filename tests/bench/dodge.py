@@ -27,6 +27,16 @@ ROWS = [
 POLICIES = ("mab-aca", "dodge")
 SNIFFER = {"sniffers.watch": {"at": [0, 0, 50], "keep": 0.7, "reports_to": ["auv"]}}
 
+LEARNERS = {
+    "One": {},
+    "Four": {"count": 4},
+    "`width: 3`, at 176 dB": {"width": 3, "level": 176},
+    "`continuous`": {"continuous": True},
+    "`duty_cycle: 0.3`": {"duty_cycle": 0.3},
+    "3 km away, at 200 dB": {"at": [300, -3000, 50], "level": 200},
+}
+LEARNER_SEEDS = 10
+
 misses = []
 
 
@@ -87,14 +97,35 @@ def table(jammers):
 
 def shipped_jammers():
     throughput = table(1)
-    judge("Its mean throughput", throughput, throughput >= 0.68, "at least 0.68")
+    judge("Its mean throughput", throughput, throughput >= 0.69, "at least 0.69")
     table(4)
+
+
+def learner():
+    print(f"\nAgainst `learner`, {SEEDS} seeds")
+    for policy in ("random", "myopic", "myopic-ack", "mab-aca"):
+        print(f"{policy:10}{average(over_seeds('learner', policy, {})):7.3f}", flush=True)
+    ours = average(over_seeds("learner", "dodge", {}))
+    judge("dodge", ours, ours >= 0.44, "at least 0.44")
+    one = average(over_seeds("learner", "dodge", {"nodes.buoy.receiver": "one"}, LEARNER_SEEDS))
+    print(f"With a receiver of one channel: {one:.3f}")
+    print(f"\n{LEARNER_SEEDS} seeds: mab-aca and dodge under `predictor`, and under `learner`")
+    for name, keys in LEARNERS.items():
+        settings = {f"jammers.intruder.{key}": value for key, value in keys.items()}
+        cells = [
+            average(over_seeds(row, policy, settings, LEARNER_SEEDS))
+            for row in ("predictor", "learner")
+            for policy in POLICIES
+        ]
+        print(f"| {name} | " + " | ".join(f"{cell:.3f}" for cell in cells) + " |", flush=True)
 
 
 def sniffer():
     rows = [average(over_seeds(row, "dodge", SNIFFER, SNIFFER_SEEDS)) for row in ROWS]
     print("\n" + "\n".join(f"{row:10}{cell:7.3f}" for row, cell in zip(ROWS, rows, strict=True)))
     judge("With a sniffer at the sender", mean(rows), mean(rows) >= 0.74, "at least 0.74")
+    learner = average(over_seeds("learner", "dodge", SNIFFER, SNIFFER_SEEDS))
+    print(f"And against `learner`: {learner:.3f}")
 
 
 def draw_sea(seed, fastest):
@@ -149,26 +180,28 @@ def crowd():
     judge("The poorest pair over the mean", fairness, fairness >= 0.5, "at least 0.5")
 
 
-def cpu_seconds(policy):
+def cpu_seconds(row, policy):
     def spent():
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
     before = spent()
     with TemporaryDirectory() as folder:
-        options = [*arguments("adaptive", policy, {}), f"--seeds={SEEDS}", "--jobs=1"]
+        options = [*arguments(row, policy, {}), f"--seeds={SEEDS}", "--jobs=1"]
         subprocess.check_output(["seajam", "sweep", *options, f"--out={folder}/sweep"])
     return (spent() - before) / SEEDS
 
 
 def speed():
-    rounds = [[cpu_seconds(policy) for policy in POLICIES] for _ in range(3)]
-    theirs, ours = map(median, zip(*rounds, strict=True))
-    print(f"\nCPU time of a run: mab-aca {1000 * theirs:.1f} ms, dodge {1000 * ours:.1f} ms")
-    judge("dodge over mab-aca", ours / theirs, ours / theirs <= 1.5, "at most 1.5")
+    for row in ("adaptive", "learner"):
+        rounds = [[cpu_seconds(row, policy) for policy in POLICIES] for _ in range(3)]
+        theirs, ours = (1000 * median(times) for times in zip(*rounds, strict=True))
+        print(f"\nCPU time of a run under {row}: mab-aca {theirs:.1f} ms, dodge {ours:.1f} ms")
+        judge("dodge over mab-aca", ours / theirs, ours / theirs <= 1.5, "at most 1.5")
 
 
 def main():
-    parts = {f.__name__: f for f in (shipped_jammers, sniffer, unseen_primaries, crowd, speed)}
+    everything = (shipped_jammers, learner, sniffer, unseen_primaries, crowd, speed)
+    parts = {part.__name__: part for part in everything}
     for name in sys.argv[1:] or parts:
         parts[name]()
     sys.exit(f"Missed: {'; '.join(misses)}" if misses else 0)

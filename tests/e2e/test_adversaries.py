@@ -16,6 +16,7 @@ BUSY_SCRIPT = """[
   {slot: 80, set: {jammers.intruder.strategy: deceptive, nodes.buoy.active: false}},
   {slot: 90, set: {nodes.buoy: {active: true, waypoints: [[400, 0, 20]]}}},
   {slot: 100, set: {jammers.intruder.strategy: mimic, sniffers.watch.active: false}},
+  {slot: 104, set: {jammers.intruder.strategy: learner}},
   {slot: 110, set: {jammers.intruder.strategy: predictor, sniffers.watch.active: true}}]"""
 
 

@@ -86,7 +86,7 @@ static inline unsigned hunter(Stage *stage, int64_t slot) {
 }
 
 // It learns by Q-learning where to strike, given the channel of the last frame.
-static inline unsigned learner(Stage *stage, int64_t slot) {
+static inline unsigned q_learner(Stage *stage, int64_t slot) {
     double *before = &stage->notes[frame_before(stage, slot - 1, 1) * STAGE_CHANNELS];
     double *now = &stage->notes[frame_before(stage, slot, 1) * STAGE_CHANNELS];
     double *value = &before[last_aim(stage, slot)];
@@ -126,6 +126,6 @@ static const struct {
     Rival *rival;
 } unseen_rivals[] = {
     {"wanderer", wanderer},   {"strider", strider},   {"laggard", laggard},
-    {"sampler", sampler},     {"hunter", hunter},     {"learner", learner},
+    {"sampler", sampler},     {"hunter", hunter},     {"q-learner", q_learner},
     {"historian", historian}, {"squatter", squatter}, {"fickle", fickle},
 };
