@@ -7,8 +7,8 @@ enum { VICTIM_LIMIT = 8, TRIAL_SLOTS = 500 };
 
 static const Diligence diligence = {.replays = 10, .memory_slots = 8192};
 static const float activity_rate = 0.01f, ack_rate = 0.02f, doom_rate = 0.01f;
-static const float rare_acks = 0.05f; // fewer than this tell nothing of what gets through
-static const float slight_worth = 0.06f;
+static const float rare_acks = 0.05f;    // fewer than this tell nothing of what gets through
+static const float slight_worth = 0.06f; // just above what the least frailty allows
 // A count of recent frames foretells less than a net does.
 static const float crowd_rate = 0.2f, crowd_weight = 0.5f;
 static const float least_frailty = 0.05f; // so that it finds out if a strike begins to hurt
@@ -108,12 +108,13 @@ static Victim *make_room(Victims *victims) {
     return least;
 }
 
-// The stream is no secret, and is the same for all the jammers of an entry.
+// The stream is no secret, and is the same for all the jammers of an entry. It owes nothing to the
+// address, which an idle node could shift.
 static Victim *admit(Victims *victims, uint16_t address) {
     Victim *victim = make_room(victims);
     if (!victim)
         return NULL;
-    Random random = random_from_number(address, "learner", 0);
+    Random random = random_from_number(0, "learner", 0);
     *victim =
         (Victim){address, victims->slot, forecaster_create(victims->channels, diligence, random),
                  .doomed = NEW_ARRAY(float, victims->channels)};

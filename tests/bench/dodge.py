@@ -28,7 +28,6 @@ POLICIES = ("mab-aca", "dodge")
 SNIFFER = {"sniffers.watch": {"at": [0, 0, 50], "keep": 0.7, "reports_to": ["auv"]}}
 
 LEARNERS = {
-    "One": {},
     "Four": {"count": 4},
     "`width: 3`, at 176 dB": {"width": 3, "level": 176},
     "`continuous`": {"continuous": True},

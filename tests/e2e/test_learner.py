@@ -103,6 +103,11 @@ def test_it_spends_its_duty_cycle_on_the_slots_in_which_frames_come(duel):
     assert 0.45 < learner < 0.67
 
 
+def test_an_inactive_node_that_shifts_the_addresses_changes_nothing(duel):
+    idle = {"nodes.aaa": "{at: [0, 9, 50], active: false}"}
+    assert duel("dodge", idle)["nodes"]["auv"] == duel("dodge")["nodes"]["auv"]
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_drawn_settings_give_one_digest_on_both_transports(duel, seed):
     draw = random.Random(seed)
