@@ -13,9 +13,13 @@ static void *create(Actor *actor, Error *error) {
     return jammer;
 }
 
+static void drop_state(Jammer *jammer) {
+    (jammer->state && jammer->strategy->destroy ? jammer->strategy->destroy : free)(jammer->state);
+}
+
 static void destroy(void *state) {
     Jammer *jammer = state;
-    free(jammer->state);
+    drop_state(jammer);
     free(jammer->last_used);
     free(jammer);
 }
@@ -69,11 +73,11 @@ static void tune(Jammer *jammer, Span span) {
 // ---- Turns ----
 
 static void start_afresh(Jammer *jammer, const Strategy *strategy) {
+    drop_state(jammer);
     jammer->strategy = strategy;
     jammer->observed = no_observation;
     jammer->frame_bytes = 0;
     memset(jammer->last_used, 0, jammer->channels * sizeof *jammer->last_used);
-    free(jammer->state);
     jammer->state = strategy->create ? strategy->create(jammer) : NULL;
     bool wideband = strategy->hears == HEARS_ALL_CHANNELS;
     tune(jammer, wideband ? band_span(jammer->actor->setup->band) : (Span){0});

@@ -12,6 +12,7 @@
     ROW(pattern_strategy)                                                                          \
     ROW(follower_strategy)                                                                         \
     ROW(predictor_strategy)                                                                        \
+    ROW(learner_strategy)                                                                          \
     ROW(reactive_strategy)                                                                         \
     ROW(deceptive_strategy)                                                                        \
     ROW(ack_forger_strategy)                                                                       \

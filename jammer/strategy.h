@@ -35,7 +35,7 @@ typedef struct {
     int64_t frame_ns;
     Waveform frame_waveform;
 
-    void *state; // the strategy's own, released with free()
+    void *state; // the strategy's own
 
     // The rest is private.
     const Strategy *strategy;
@@ -69,6 +69,7 @@ struct Strategy {
     bool (*is_ready)(Jammer *jammer, int64_t slot);
     // The turn's reading has come.
     void (*note_reading)(Jammer *jammer);
+    void (*destroy)(void *state); // by default, free()
 };
 
 // That of a jammer that has a guest to choose for it.

@@ -7,7 +7,7 @@ node_sources = files(
   'policies/aloha.c', 'policies/hop.c', 'policies/mab_aca.c', 'policies/myopic.c',
   'policies/random.c', 'policies/uncoordinated.c',
   'policies/dodge/blame.c', 'policies/dodge/clues.c', 'policies/dodge/dodge.c',
-  'policies/dodge/habit.c', 'policies/dodge/outlook.c', 'policies/dodge/policy.c',
+  'policies/dodge/mirror.c', 'policies/dodge/outlook.c', 'policies/dodge/policy.c',
   'policies/dodge/rhythm.c', 'policies/dodge/threat.c', 'policies/dodge/volume.c',
   'policies/dodge/witness.c',
   'ports/carrier.c', 'ports/host.c', 'ports/tun.c', 'ports/udp.c',

@@ -6,7 +6,7 @@ POLICIES = ["mab-aca", "dodge", "random", "myopic", "myopic-ack", "aloha"]
 PAUSING = ["reactive", "ack-forger"]
 STRATEGIES = [
     *["none", "static", "random", "myopic", "adaptive", "sweep", "pattern", "follower"],
-    *["predictor", "deceptive", "mimic", *PAUSING],
+    *["predictor", "learner", "deceptive", "mimic", *PAUSING],
 ]
 SECTIONS = ["primaries", "nodes", "jammers", "sniffers"]
 
