@@ -142,6 +142,9 @@ static void print_modem_link(const Scenario *scenario, const Geometry *geometry,
         return;
     }
     printf(", and %.1f dB of processing gain.\n", to_db(span_width(span) / mode->bit_rate));
+    if (actors[from].device->starts_below_db)
+        printf("  This is at full level; `%s` starts %g dB lower.\n", actors[from].kind->name,
+               actors[from].device->starts_below_db);
     margins_print(scenario, tracks, from, to);
 }
 

@@ -42,6 +42,7 @@ typedef struct {
     double level_db;
     Draw draw;
     uint8_t least_address, most_address;
+    double starts_below_db; // that level, until its host raises it
 } Device;
 
 // For an actor whose kind brings none.

@@ -57,4 +57,5 @@ const Device s2c_device = {SENSES_LEVELS,
                            .level_db = 184,
                            {35, 1.3, 0.0025},
                            1,
-                           254};
+                           254,
+                           .starts_below_db = 20};
