@@ -2,6 +2,8 @@
 
 #include "lib/scenario/reading.h"
 
+#include <ctype.h>
+
 enum { CHANGE_LIMIT = 200000 };
 
 typedef struct {
@@ -51,6 +53,20 @@ static bool change_entry(Edit *edit, Role role, const char *name, const char *ke
     return true;
 }
 
+// One actor of an entry can be moved alone, as in nodes.sensor.3.at.
+static bool change_member(Edit *edit, Role role, const char *entry, const char *number,
+                          const char *key, Tree *value) {
+    if (!isdigit((unsigned char)*number))
+        return BLAME(value, edit->reader->error, "cannot change during a run");
+    const char *name = arena_format(edit->reader->memory, "%s.%s", entry, number);
+    int index = scenario_find(scenario_of(edit->reader), name);
+    if (index < 0 || edit->situation->actors[index].role != role)
+        return BLAME(value, edit->reader->error, "`%s` has no `%.60s`", role_section(role), name);
+    return strcmp(key, "at") == 0 ? change_actor(edit, index, key, value)
+                                  : BLAME(value, edit->reader->error,
+                                          "only `at` can be set for one actor of an entry");
+}
+
 static bool change_role(Edit *edit, Role role, const char *key, Tree *value) {
     size_t before = edit->situation->changes;
     for (unsigned i = 0; i < scenario_of(edit->reader)->actors.count; i++)
@@ -60,14 +76,29 @@ static bool change_role(Edit *edit, Role role, const char *key, Tree *value) {
            BLAME(value, edit->reader->error, "`*` matches nothing");
 }
 
+// A list is spelt out if it is as short as a position.
+static const char *value_text(const Tree *value, Arena *memory) {
+    if (value->kind != TREE_LIST || value->count > 3)
+        return value->text;
+    const char *items = "";
+    EACH_CHILD (item, value) {
+        const char *text = value_text(item, memory);
+        if (!text)
+            return NULL;
+        items = arena_format(memory, "%s%s%s", items, *items ? ", " : "", text);
+    }
+    return arena_format(memory, "[%s]", items);
+}
+
 static void describe(Edit *edit, const char *path, const Tree *value) {
     enum { LONGEST = 200 };
     Arena *memory = edit->reader->memory;
     const char *before = edit->step->description;
-    if (strlen(before) < LONGEST)
-        edit->step->description =
-            arena_format(memory, "%s%s%s%s%s", before, *before ? ", " : "", path,
-                         value->text ? " = " : "", value->text ? value->text : "");
+    if (strlen(before) >= LONGEST)
+        return;
+    const char *text = value_text(value, memory);
+    edit->step->description = arena_format(memory, "%s%s%s%s%s", before, *before ? ", " : "", path,
+                                           text ? " = " : "", text ?: "");
 }
 
 static bool change(Edit *edit, const char *path, Tree *value) {
@@ -89,7 +120,7 @@ static bool change(Edit *edit, const char *path, Tree *value) {
             (rest && value->kind == TREE_MAP))
             continue;
         if (rest)
-            return BLAME(value, edit->reader->error, "cannot change during a run");
+            return change_member(edit, role, name, key, rest, value);
         return is_wildcard(name) ? change_role(edit, role, key, value)
                                  : change_entry(edit, role, name, key, value);
     }

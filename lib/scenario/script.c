@@ -1,13 +1,7 @@
 // `script`: timed changes, worked out in full at load so that none can fail during a run.
+#include "lib/scenario/script.h"
+
 #include "lib/scenario/reading.h"
-
-#include "lib/scenario/change.h"
-
-typedef struct {
-    int64_t slot;
-    Tree *set;
-    size_t order;
-} Line;
 
 static bool read_set(Reader *reader, const Field *field, Tree *value, void *target) {
     (void)field;
@@ -17,30 +11,62 @@ static bool read_set(Reader *reader, const Field *field, Tree *value, void *targ
 }
 
 static int compare_lines(const void *left, const void *right) {
-    const Line *a = left, *b = right;
-    return a->slot != b->slot ? (a->slot > b->slot) - (a->slot < b->slot)
-                              : (a->order > b->order) - (a->order < b->order);
+    const ScriptLine *a = left, *b = right;
+    return a->slot != b->slot   ? (a->slot > b->slot) - (a->slot < b->slot)
+           : a->live != b->live ? a->live - b->live
+                                : (a->order > b->order) - (a->order < b->order);
 }
 
-static bool read_lines(Reader *reader, Tree *list, Line *lines) {
+static bool read_lines(Reader *reader, Tree *list, ScriptLine *lines) {
     static const Field fields[] = {
-        {"slot", read_whole, MEMBER(Line, slot), .most = SLOT_LIMIT, .required = true},
-        {"set", read_set, MEMBER(Line, set), .required = true},
+        {"slot", read_whole, MEMBER(ScriptLine, slot), .most = SLOT_LIMIT, .required = true},
+        {"set", read_set, MEMBER(ScriptLine, set), .required = true},
+        {"live", read_flag, MEMBER(ScriptLine, live)},
         {0},
     };
     int64_t slots = scenario_of(reader)->timing.slots;
-    size_t count = 0;
+    size_t count = 0, foreseen = 0;
     EACH_CHILD (item, list) {
-        Line *line = &lines[count];
+        ScriptLine *line = &lines[count];
         line->order = count++;
         if (!fields_read(reader, fields, item, line))
             return false;
+        foreseen += !line->live;
+        if (foreseen > STEP_LIMIT)
+            return BLAME(list, reader->error, "more than the limit of %d steps", STEP_LIMIT);
         if (line->slot >= slots)
             return BLAME(tree_get(item, "slot"), reader->error,
                          "%ld is past the end; the last slot is %ld", (long)line->slot,
                          (long)slots - 1);
     }
     qsort(lines, count, sizeof *lines, compare_lines);
+    return true;
+}
+
+bool script_check_step(Reader *reader, const Situation *situation, const Step *step,
+                       const Tree *place) {
+    EACH (change, step->changes)
+        if (!kind_check(reader, &situation->actors[change->actor], place))
+            return false;
+    return true;
+}
+
+bool script_work_out(Reader *reader, Situation *situation, ScriptLines lines, Steps *steps) {
+    Step *step = NULL;
+    EACH (line, lines) {
+        if (line->live)
+            continue;
+        if (!step || step->slot != line->slot) {
+            step = APPEND(*steps);
+            *step = (Step){.slot = line->slot, .description = ""};
+        }
+        const ScriptLine *next = line + 1;
+        bool ends_step =
+            next == lines.items + lines.count || next->slot != line->slot || next->live;
+        if (!change_apply(reader, situation, "", line->set, step) ||
+            (ends_step && !script_check_step(reader, situation, step, line->set)))
+            return false;
+    }
     return true;
 }
 
@@ -51,26 +77,12 @@ bool read_script(Reader *reader) {
         return true;
     if (!expect_collection(reader, list, TREE_LIST))
         return false;
-    if (list->count > STEP_LIMIT)
-        return BLAME(list, reader->error, "more than the limit of %d steps", STEP_LIMIT);
-    Line *lines = ARENA_ARRAY(&scenario->memory, Line, list->count);
-    if (!read_lines(reader, list, lines))
+    scenario->lines =
+        (ScriptLines){ARENA_ARRAY(&scenario->memory, ScriptLine, list->count), list->count};
+    if (!read_lines(reader, list, scenario->lines.items))
         return false;
-
     Situation situation = situation_at_start(scenario);
-    Step *step = NULL;
-    bool read = true;
-    for (size_t i = 0; read && i < list->count; i++) {
-        if (!step || step->slot != lines[i].slot) {
-            step = APPEND(scenario->script);
-            *step = (Step){.slot = lines[i].slot, .description = ""};
-        }
-        read = change_apply(reader, &situation, "", lines[i].set, step);
-        // A step may pass through a state that could not run, but must not end in one.
-        if (i + 1 == list->count || lines[i + 1].slot != step->slot)
-            EACH (change, step->changes)
-                read = read && kind_check(reader, &situation.actors[change->actor], lines[i].set);
-    }
+    bool read = script_work_out(reader, &situation, scenario->lines, &scenario->script);
     free(situation.actors);
     return read;
 }
