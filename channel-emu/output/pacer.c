@@ -13,6 +13,13 @@ int64_t pacer_wall_ns(Pacer *pacer, int64_t virtual_ns) {
            llround(fmin((double)(virtual_ns - pacer->from_ns) / pacer->speed, 4e18));
 }
 
+bool pacer_sleep_towards(int64_t wall_ns) {
+    int64_t until_ns = earlier(wall_ns, wall_clock_ns() + 20 * MILLISECOND_NS);
+    struct timespec until = {until_ns / SECOND_NS, until_ns % SECOND_NS};
+    return clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == 0 &&
+           until_ns == wall_ns;
+}
+
 int64_t pacer_unpaced_until_ns(const Pacer *pacer) {
     return pacer->speed ? pacer->from_ns - 1 : NEVER_NS;
 }

@@ -18,6 +18,10 @@ typedef struct {
 // the warm-up starts the clock.
 int64_t pacer_wall_ns(Pacer *pacer, int64_t virtual_ns);
 
+// Sleeps until that wall time, and is then true; but it returns within 20 ms, or on a signal, so
+// that the run can be tended.
+bool pacer_sleep_towards(int64_t wall_ns);
+
 // The last moment of virtual time that need not wait.
 int64_t pacer_unpaced_until_ns(const Pacer *pacer);
 

@@ -9,6 +9,7 @@
 #include "lib/report/ocean.h"
 #include "lib/report/output.h"
 #include "lib/report/run_page.h"
+#include "lib/transport/control.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -27,6 +28,12 @@ static const struct {
                        {"serial.csv", serial_header},
                        {"capture.pcapng", ""}};
 
+// A primary's latest row, which may last many slots.
+typedef struct {
+    Transmission transmission;
+    off_t position;
+} Burst;
+
 struct Results {
     const Scenario *scenario;
     const char *folder;
@@ -34,6 +41,7 @@ struct Results {
     Pcap pcap;
     int ballast; // a file with no name, which keeps room on the disk for the last summary; or -1
     Capture **captures; // for each actor
+    Burst *bursts;      // likewise
     Arena memory;
 };
 
@@ -83,8 +91,8 @@ static bool is_clear_for_windows(const char *folder, const ActorSpec *sniffer, E
 }
 
 bool results_prepare_folder(const char *folder, const Scenario *scenario, Error *error) {
-    const char *const names[] = {"summary.json", "scenario.yaml", "ocean.json", "report.html",
-                                 NULL};
+    const char *const names[] = {"summary.json",   "scenario.yaml",     "ocean.json", "report.html",
+                                 CONTROL_KEY_NAME, CONTROL_SOCKET_NAME, NULL};
     bool clear =
         (*folder || FAIL(error, STATUS_BAD_INPUT, "the results folder has an empty name")) &&
         output_is_clear(folder, names, error);
@@ -158,6 +166,7 @@ Results *results_open(const char *folder, const Scenario *scenario, bool pcap, E
     Results *results = NEW(Results);
     *results = (Results){scenario, folder, .ballast = -1};
     results->captures = ARENA_ARRAY(&results->memory, Capture *, scenario->actors.count);
+    results->bursts = ARENA_ARRAY(&results->memory, Burst, scenario->actors.count);
     results->rows.count = FIRST_LOG + scenario->programs.count;
     results->rows.items = ARENA_ARRAY(&results->memory, RowFile, results->rows.count);
     if (open_files(results, pcap, error))
@@ -178,9 +187,22 @@ void results_destroy(Results *results) {
 
 static void on_onset(void *context, const Onset *onset) {
     Results *results = context;
-    if (!onset->transmission->is_frame)
-        trace_emission(results->rows.items[EMISSIONS].stream, results->scenario,
-                       onset->transmission);
+    RowFile *rows = &results->rows.items[EMISSIONS];
+    const Transmission *sent = onset->transmission;
+    if (sent->role == ROLE__PRIMARY)
+        results->bursts[sent->source] = (Burst){*sent, row_file_position(rows)};
+    if (!sent->is_frame)
+        trace_emission(rows->stream, results->scenario, sent);
+}
+
+static void on_cut(void *context, const Transmission *unsent) {
+    Results *results = context;
+    const Burst *burst = &results->bursts[unsent->source];
+    if (unsent->role != ROLE__PRIMARY)
+        return;
+    char *row = trace_cut_emission(results->scenario, &burst->transmission, unsent->start_ns);
+    row_file_amend(&results->rows.items[EMISSIONS], burst->position, row, strlen(row));
+    free(row);
 }
 
 static void on_flight(void *context, const Flight *flight) {
@@ -202,8 +224,8 @@ static void on_verdicts(void *context, const Verdicts *verdicts, const Verdict *
 }
 
 Observer results_observer(Results *results) {
-    return (Observer){results, on_onset, .flight = on_flight, .window = on_window,
-                      .verdicts = on_verdicts};
+    return (Observer){
+        results, on_onset, on_cut, on_flight, .window = on_window, .verdicts = on_verdicts};
 }
 
 void results_add_output(Results *results, unsigned program, const void *bytes, size_t size) {

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio_ext.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -40,6 +41,16 @@ bool row_file_create(RowFile *rows, const char *path, Error *error) {
         rows->stream = fopencookie(
             rows, "w", (cookie_io_functions_t){.write = write_rows, .close = close_rows});
     return rows->stream || file_blame(path, errno, error);
+}
+
+off_t row_file_position(const RowFile *rows) {
+    return rows->size + (off_t)__fpending(rows->stream);
+}
+
+void row_file_amend(RowFile *rows, off_t position, const char *bytes, size_t size) {
+    fflush(rows->stream);
+    if (!rows->failure && file_write_at(rows->descriptor, position, bytes, size) < size)
+        rows->failure = errno;
 }
 
 bool row_file_flush(RowFile *rows, Error *error) {

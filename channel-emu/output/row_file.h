@@ -17,6 +17,12 @@ typedef struct {
 // Fails if the file exists. Until it is closed, `rows` must not move and `path` is borrowed.
 bool row_file_create(RowFile *rows, const char *path, Error *error);
 
+// Where the next row will begin.
+off_t row_file_position(const RowFile *rows);
+
+// Writes over a part of an earlier row.
+void row_file_amend(RowFile *rows, off_t position, const char *bytes, size_t size);
+
 // These two fail if any row was lost.
 bool row_file_flush(RowFile *rows, Error *error);
 bool row_file_close(RowFile *rows, Error *error);

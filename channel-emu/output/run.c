@@ -6,7 +6,7 @@
 #include "lib/core/utf8.h"
 #include "lib/phy/grid.h"
 
-static const int64_t save_period_ns = 5 * SECOND_NS;
+static const int64_t save_period_ns = 5 * SECOND_NS, settling_ns = 3 * SECOND_NS;
 
 double run_parse_speed(const char *text) {
     char *end = "";
@@ -27,6 +27,7 @@ static json_t *summarise(const Run *run) {
     json_t *summary = emulator_summary(run->emulator);
     outcomes_add(summary, run->scenario, run->outcomes);
     packet_counts_add(summary, &run->packets);
+    learning_add(summary, &run->learning);
     if (run->pacer.speed)
         json_object_set_new(summary, "realtime", pacer_summary(&run->pacer));
     return summary;
@@ -43,6 +44,7 @@ static bool save_progress(Run *run, Error *error) {
 }
 
 static void destroy(Run *run) {
+    console_destroy(run->console);
     results_destroy(run->results);
     emulator_destroy(run->emulator);
     json_decref(run->outcomes);
@@ -53,10 +55,13 @@ static void destroy(Run *run) {
 Run *run_start(const Scenario *scenario, const RunOptions *options, Error *error) {
     double speed = run_speed(scenario, options);
     Run *run = NEW(Run);
-    *run = (Run){scenario, .pacer = {speed, slot_start_ns(&scenario->timing, 0)},
-                 .outcomes = json_object(), .packets = {scenario, json_object()},
+    *run = (Run){scenario,
+                 .pacer = {speed, slot_start_ns(&scenario->timing, 0)},
+                 .outcomes = json_object(),
+                 .packets = {scenario, json_object()},
+                 .learning = learning_start(scenario),
                  .progress = progress_start("Running")};
-    bool live = options->live || scenario->endless;
+    bool live = options->live || (scenario->endless && !options->quiet);
     run->progress.visible &= !options->quiet && !live && !any_program_leads(scenario->programs);
     if (options->folder) {
         run->results = results_open(options->folder, scenario, options->pcap, error);
@@ -69,21 +74,42 @@ Run *run_start(const Scenario *scenario, const RunOptions *options, Error *error
     if (run->results)
         emulator_observe(run->emulator, results_observer(run->results));
     emulator_observe(run->emulator, packet_counts_observer(&run->packets));
+    emulator_observe(run->emulator, learning_observer(&run->learning));
     if (live)
         emulator_observe(run->emulator, (Observer){(void *)scenario, .flight = print_live});
+    if (run->results && speed) {
+        run->console = console_open(options->folder, scenario, run->emulator, &run->pacer, error);
+        if (!run->console) // some file systems have no sockets
+            fprintf(stderr, "This run cannot be watched or steered: %s.\n", error->text);
+    }
     if (!run->results || save_progress(run, error))
         return run;
     destroy(run);
     return NULL;
 }
 
+// A rerun can stop between two instants, but not within one.
+static bool may_stop(Run *run) {
+    run->interrupted_wall_ns = run->interrupted_wall_ns ?: wall_clock_ns();
+    return !console_has_steered(run->console) || emulator_is_at_rest(run->emulator) ||
+           wall_clock_ns() > run->interrupted_wall_ns + settling_ns;
+}
+
 bool run_tend(Run *run, Error *error) {
     progress_show(&run->progress, emulator_progress(run->emulator));
-    if (interrupt_cause())
+    if (interrupt_cause() && may_stop(run))
         return FAIL(error, STATUS_FAILED, "%s", interrupt_cause());
+    if (run->console && emulator_next_ns(run->emulator) != NEVER_NS)
+        console_tend(run->console);
     return !run->results ||
            (results_flush(run->results, error) &&
             (wall_clock_ns() < run->saved_wall_ns + save_period_ns || save_progress(run, error)));
+}
+
+void run_add_serial(Run *run, unsigned modem, int64_t time_ns, const SerialBytes *part) {
+    results_add_serial(run->results, modem, time_ns, part);
+    if (run->console)
+        console_add_serial(run->console, modem, time_ns, part);
 }
 
 bool run_was_meant_to_stop(const Run *run) {
@@ -97,11 +123,17 @@ static void mark_incomplete(json_t *summary, const char *cause) {
 
 bool run_finish(Run *run, bool went_well, json_t **summary, Error *error) {
     progress_clear(&run->progress);
+    Error cause;
+    bool saved =
+        went_well || !console_has_steered(run->console) || console_save_stop(run->console, &cause);
     emulator_stop(run->emulator, went_well ? "" : error->text);
     went_well |= run_was_meant_to_stop(run);
+    if (run->console)
+        console_say_farewell(run->console);
+    console_destroy(run->console);
+    run->console = NULL;
 
-    Error cause;
-    bool saved = !run->results || results_close_rows(run->results, &cause);
+    saved &= !run->results || results_close_rows(run->results, &cause);
     *summary = summarise(run);
     if (!saved && !json_object_get(*summary, "stopped_by"))
         mark_incomplete(*summary, cause.text);

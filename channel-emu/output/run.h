@@ -2,6 +2,8 @@
 // and an orderly end.
 #pragma once
 
+#include "channel-emu/output/console.h"
+#include "channel-emu/output/learning.h"
 #include "channel-emu/output/pacer.h"
 #include "channel-emu/output/packet_counts.h"
 #include "channel-emu/output/results.h"
@@ -11,7 +13,7 @@ typedef struct {
     const char *folder; // for the results, or NULL to keep none
     double speed;       // of real time; 0 for virtual time, unless the scenario needs real time
     bool live;          // print a line for each frame
-    bool quiet;         // show no progress
+    bool quiet;         // show no progress, nor the frames of an endless run
     bool pcap;          // add a capture to the results
 } RunOptions;
 
@@ -23,8 +25,10 @@ typedef struct {
     json_t *outcomes; // of the programs that have ended, by name
 
     // The rest is private.
+    Console *console; // NULL unless it keeps results in real time
     PacketCounts packets;
-    int64_t saved_wall_ns;
+    Learning learning;
+    int64_t saved_wall_ns, interrupted_wall_ns;
     Progress progress;
 } Run;
 
@@ -37,8 +41,12 @@ double run_speed(const Scenario *scenario, const RunOptions *options);
 // The scenario and the options' folder must outlive it.
 Run *run_start(const Scenario *scenario, const RunOptions *options, Error *error);
 
-// Call it many times a second. It shows progress, and fails on an interrupt or a full disk.
+// Call it many times a second. It shows progress, takes live changes, and fails on an interrupt or
+// a full disk.
 bool run_tend(Run *run, Error *error);
+
+// A modem's dialogue with its host. The run must keep results.
+void run_add_serial(Run *run, unsigned modem, int64_t time_ns, const SerialBytes *part);
 
 // An interrupt is the one way for an endless run to end, and so is no failure.
 bool run_was_meant_to_stop(const Run *run);

@@ -120,6 +120,23 @@ void trace_emission(FILE *file, const Scenario *scenario, const Transmission *tr
     end_row(file, row, put_db(place, transmission->power));
 }
 
+char *trace_cut_emission(const Scenario *scenario, const Transmission *whole, int64_t end_ns) {
+    char *row, duration[32];
+    size_t size;
+    FILE *file = open_memstream(&row, &size);
+    trace_emission(file, scenario, whole);
+    fclose(file);
+    if (!size)
+        return row;
+    int64_t start_ns = later(whole->start_ns, slot_start_ns(&scenario->timing, 0));
+    size_t length = put_seconds(duration, later(0, end_ns - start_ns)) - duration - 1;
+    char *field = (char *)rawmemchr((char *)rawmemchr(row, ',') + 1, ',') + 1;
+    size_t width = strcspn(field, ",");
+    memset(field, '0', width - length);
+    memcpy(field + width - length, duration, length);
+    return row;
+}
+
 void trace_verdicts(FILE *file, const Scenario *scenario, const Verdicts *verdicts,
                     const Verdict *truth) {
     for (unsigned k = 0; k < scenario->band.channels; k++)

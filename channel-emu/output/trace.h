@@ -12,6 +12,9 @@ int64_t trace_time_ns(const Scenario *scenario, int64_t time_ns); // from the st
 
 void trace_flight(FILE *file, const Scenario *scenario, const Flight *flight);
 void trace_emission(FILE *file, const Scenario *scenario, const Transmission *transmission);
+// The row that was written for `whole`, had it ended at `end_ns`, with zeros to keep its length.
+// The caller frees it.
+char *trace_cut_emission(const Scenario *scenario, const Transmission *whole, int64_t end_ns);
 void trace_verdicts(FILE *file, const Scenario *scenario, const Verdicts *verdicts,
                     const Verdict *truth);
 void trace_serial(FILE *file, const Scenario *scenario, unsigned modem, int64_t time_ns,

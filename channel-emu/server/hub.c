@@ -2,6 +2,7 @@
 
 #include "channel-emu/server/endings.h"
 #include "lib/core/clock.h"
+#include "lib/core/interrupt.h"
 #include "lib/phy/grid.h"
 
 #include <fcntl.h>
@@ -146,6 +147,8 @@ static bool play(Hub *hub, Error *error) {
     Emulator *emulator = hub->run->emulator;
     hub->playing = true;
     while (emulator_next_ns(emulator) != NEVER_NS && !hub->programs_done) {
+        if (interrupt_signal() && !run_tend(hub->run, error))
+            return false;
         int64_t due_ns = next_due_ns(hub), now_ns = wall_clock_ns();
         if (due_ns > now_ns || now_ns >= hub->chores_wall_ns + chore_period_ns) {
             if (!pump(hub, due_ns, error))

@@ -170,14 +170,14 @@ static bool is_flooding(Peer *peer) {
 }
 
 static void note_dialogue(const Roster *roster, unsigned actor, const Dialogue *dialogue) {
-    const Run *run = roster->run;
+    Run *run = roster->run;
     if (!run->results || !run->pacer.origin_wall_ns || spec_of(roster, actor)->role != ROLE__MODEM)
         return;
     for (size_t i = 0; i < dialogue->n_parts; i++) {
         const SerialBytes *part = dialogue->parts[i];
         int64_t wall_ns =
             later(wall_clock_ns() - later(0, part->age_ns), run->pacer.origin_wall_ns);
-        results_add_serial(run->results, actor, pacer_virtual_ns(&run->pacer, wall_ns), part);
+        run_add_serial(run, actor, pacer_virtual_ns(&run->pacer, wall_ns), part);
     }
 }
 
