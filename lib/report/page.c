@@ -1,6 +1,5 @@
 #include "lib/report/page.h"
 
-#include "lib/core/asset.h"
 #include "lib/core/memory.h"
 
 typedef struct {
@@ -24,17 +23,23 @@ void page_write_data(FILE *file, const json_t *data) {
     fputs("</script>\n", file);
 }
 
-static void write_scripts(FILE *file, const char *const *names) {
+void page_write_scripts(FILE *file, const Asset *assets, const char *const *names) {
     for (; *names; names++)
-        fprintf(file, "<script>\n%s\n</script>\n", asset_find(report_assets, *names)->text);
+        fprintf(file, "<script>\n%s\n</script>\n", asset_find(assets, *names)->text);
+}
+
+void page_begin(FILE *file, const json_t *data) {
+    fputs(asset_find(report_assets, "page.html")->text, file);
+    page_write_data(file, data);
+    page_write_scripts(file, report_assets,
+                       (const char *[]){"chart.min.js", "page.js", "svg.js", "paper.js",
+                                        "charts.js", "heat.js", NULL});
 }
 
 static void write_page(FILE *file, const void *context) {
     const Page *page = context;
-    fputs(asset_find(report_assets, "page.html")->text, file);
-    page_write_data(file, page->data);
-    write_scripts(file, (const char *[]){"chart.min.js", "page.js", "charts.js", NULL});
-    write_scripts(file, page->scripts);
+    page_begin(file, page->data);
+    page_write_scripts(file, report_assets, page->scripts);
 }
 
 bool page_write(const char *folder, const char *const *scripts, const json_t *data, Error *error) {

@@ -97,10 +97,10 @@ bool run_page_write(const char *folder, const json_t *summary, Error *error) {
         json_object_set(data, "summary", (json_t *)summary);
         json_object_set_new(data, "ocean", ocean ?: json_null());
         json_object_set(data, "network", network ?: json_null());
-        written = page_write(
-            folder,
-            (const char *[]){"spectrum.js", "map.js", "network.js", "run.js", "ocean.js", NULL},
-            data, error);
+        written = page_write(folder,
+                             (const char *[]){"channels.js", "spectrum.js", "map.js", "network.js",
+                                              "run.js", "ocean.js", NULL},
+                             data, error);
         json_decref(data);
     }
     json_decref(network);

@@ -18,13 +18,32 @@ INK_BY_CHART = """Object.values(Chart.instances).map(({ canvas, chartArea: area 
   return [canvas.ariaLabel, inked.length];
 })"""
 
-# Presses a card's CSV button, and gives what would have been saved.
-SAVED_CSV = """(title) => new Promise((resolve) => {
+# Presses one of a card's buttons, and gives what would have been saved.
+SAVED = """(title, format) => new Promise((resolve) => {
   URL.createObjectURL = (blob) => { resolve(blob.text()); return "#"; };
   HTMLAnchorElement.prototype.click = () => {};
   const heading = [...document.querySelectorAll("h3")].find((h) => h.textContent === title);
-  heading.parentNode.querySelector("button").click();
+  const buttons = [...(heading?.parentNode ?? document).querySelectorAll("button")];
+  buttons.find((button) => button.textContent === format).click();
 })"""
+
+# Lays an SVG out, and gives its texts that leave the sheet, and the pairs that print over each other.
+MISPLACED_TEXTS = """(text) => {
+  const svg = document.body.appendChild(new DOMParser().parseFromString(text, "image/svg+xml").documentElement);
+  const sheet = svg.getBoundingClientRect();
+  const texts = [...svg.querySelectorAll("text")];
+  const isOutside = (box) => Math.max(sheet.left - box.left, box.right - sheet.right, sheet.top - box.top, box.bottom - sheet.bottom) > 2;
+  const covers = (a, b) => {
+    const [own, other] = [a.getBBox(), b.getBBox()];
+    const into = a.getCTM().inverse().multiply(b.getCTM());
+    const spots = Array.from({ length: 21 }, (_, i) => [0.3, 0.7].map((down) =>
+      new DOMPoint(other.x + (other.width * i) / 20, other.y + down * other.height).matrixTransform(into))).flat();
+    return spots.some(({ x, y }) => x > own.x && x < own.x + own.width && y > own.y + 2 && y < own.y + own.height - 2);
+  };
+  const faults = texts.flatMap((a, i) => [...(isOutside(a.getBoundingClientRect()) ? [[a]] : []), ...texts.slice(0, i).filter((b) => covers(a, b)).map((b) => [a, b])]);
+  svg.remove();
+  return faults.map((some) => some.map((one) => one.textContent));
+}"""
 
 
 def page_data(folder):
@@ -66,31 +85,55 @@ class Tab:
     def heard(self, method):
         return [event["params"] for event in self.events if event.get("method") == method]
 
-    def open(self, folder):
-        """Opens the folder's report, and gives the titles of its charts."""
-        self.url, self.events = Path(folder, "report.html").resolve().as_uri(), []
-        self.call("Page.navigate", url=self.url)
+    def visit(self, url):
+        self.url, self.events = url, []
+        assert "errorText" not in self.call("Page.navigate", url=self.url)
         while not self.evaluate(
             f"document.URL == '{self.url}' && document.readyState == 'complete'"
         ):
             pass
+
+    def open(self, folder):
+        """Opens the folder's report, and gives the titles of its charts."""
+        self.visit(Path(folder, "report.html").resolve().as_uri())
         return self.charts()
+
+    def complaints(self):
+        kinds = ("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded")
+        return [complaint for kind in kinds for complaint in self.heard(kind)]
+
+    def requests(self):
+        urls = {sent["request"]["url"] for sent in self.heard("Network.requestWillBeSent")}
+        return {url for url in urls if not url.startswith("data:")}
+
+    def resize(self, width, height):
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.call("Emulation.setDeviceMetricsOverride", **size)
+
+    def drag(self, start, end):
+        for kind, (x, y) in (("Pressed", start), ("Moved", end), ("Released", end)):
+            press = {"button": "left", "clickCount": 1}
+            self.call("Input.dispatchMouseEvent", type=f"mouse{kind}", x=x, y=y, **press)
 
     def charts(self):
         """Checks that every chart is drawn, with no complaint and no request."""
         charts = self.evaluate(INK_BY_CHART)
         assert [title for title, ink in charts if ink < 100] == []
-        for complaint in ("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded"):
-            assert self.heard(complaint) == [], self.heard(complaint)
-        urls = {sent["request"]["url"] for sent in self.heard("Network.requestWillBeSent")}
-        assert {url for url in urls if not url.startswith("data:")} == {self.url}
+        assert self.complaints() == []
+        assert self.requests() == {self.url}
         return [title for title, _ in charts]
 
     def text(self):
         return self.evaluate("document.body.innerText")
 
     def saved_csv(self, title):
-        return self.evaluate(f"({SAVED_CSV})({json.dumps(title)})")
+        return self.saved(title, "CSV")
+
+    def saved(self, title, button):
+        return self.evaluate(f"({SAVED})({json.dumps(title)}, {json.dumps(button)})")
+
+    def misplaced_texts(self, svg):
+        return self.evaluate(f"({MISPLACED_TEXTS})({json.dumps(svg)})")
 
 
 @contextmanager
@@ -101,7 +144,8 @@ def chromium_tab():
     command = (
         "exec timeout 600 chromium --headless --no-sandbox --disable-gpu --remote-debugging-pipe"
         " --user-data-dir=profile --window-size=1240,900 --disable-background-networking"
-        " --host-resolver-rules='MAP * ~NOTFOUND' 3<&0 4>&1 </dev/null >/dev/null 2>&1"
+        " --host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'"
+        " 3<&0 4>&1 </dev/null >/dev/null 2>&1"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, shell=True, **pipes) as browser:

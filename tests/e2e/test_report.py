@@ -4,8 +4,10 @@ import csv
 import json
 import signal
 import subprocess
+import statistics
 import time
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from pages import chromium_tab, page_data
@@ -158,6 +160,97 @@ def test_sweeps_in_a_browser(seajam):
         assert tab.saved_csv("nodes.auv.throughput").startswith("series,nodes.auv.policy,")
         assert "nodes.auv.throughput" in tab.charts()
         assert "nodes.auv.throughput" in tab.open("single")
+
+
+def test_learning_curves_are_the_means_of_the_runs_own_traces(seajam):
+    common = ["reference", "--set=slots=105", "--set=warmup=0"]
+    seajam("sweep", *common, "--vary=nodes.auv.policy=random,myopic", "--seeds=3", "--out=s")
+    data = page_data("s")
+    [curve] = data["curves"]
+    assert data["metrics"][curve["metric"]] == "nodes.auv.throughput"
+    parts = [[slot for slot in range(105) if slot * 10 // 105 == i] for i in range(10)]
+    runs = []
+    for seed in (1, 2, 3):
+        seajam("run", *common, "--inline", "--set=nodes.auv.policy=myopic", f"--seed={seed}", f"--out={seed}")
+        acks = {int(r["slot"]) for r in rows(f"{seed}/trace.csv") if (r["kind"], r["fate"]) == ("ack", "delivered")}
+        runs.append([len(acks.intersection(part)) / len(part) for part in parts])
+    for part, values, point in zip(parts, zip(*runs, strict=True), curve["settings"][1], strict=True):
+        margin = 4.303 * statistics.stdev(values) / 3**0.5  # Student's t, for 2 degrees of freedom
+        assert point == pytest.approx([statistics.mean(part) + 0.5, statistics.mean(values), margin], abs=1e-3)
+
+
+def test_a_networks_learning_curve_is_of_packets_that_arrive(seajam):
+    seajam("sweep", "chain", "--set=slots=300", "--seeds=1", "--out=s")
+    data = page_data("s")
+    [curve] = data["curves"]
+    mean = statistics.mean(value for _, value, _ in curve["settings"][0])
+    assert data["metrics"][curve["metric"]] == "network.throughput_bps"
+    assert 0 < mean == pytest.approx(float(rows("s/results.csv")[0]["network.throughput_bps"]), 1e-3)
+
+
+def figure(tab, title):
+    """Checks that a chart's SVG is fit for a paper, and gives it with its texts."""
+    svg = tab.saved(title, "SVG")
+    root = ElementTree.fromstring(svg)
+    texts = root.findall(".//{*}text")
+    points = 3.5 * 72 / float(root.get("viewBox").split()[2])
+    assert root.get("width") == "3.5in" and "NaN" not in svg
+    assert min(points * float(text.get("font-size")) for text in texts) > 7
+    assert tab.misplaced_texts(svg) == [], title
+    return root, [text.text for text in texts]
+
+
+@pytest.mark.browser
+def test_charts_are_saved_as_figures_for_a_paper(seajam):
+    ocean = ["--set=sea.depth=300", "--set=slots=120", "--set=warmup=0", "--set=nodes.auv.policy=random"]
+    seajam("run", "demo", "--inline", *ocean, "--out=r")
+    grid = ["--vary=jammers.intruder.level=190,150,150.5,151", "--vary=nodes.auv.policy=random,myopic,hop"]
+    seajam("sweep", "reference", "--set=slots=50", "--set=warmup=0", *grid, "--seeds=2", "--out=s")
+    with chromium_tab() as tab:
+        figures = {title: figure(tab, title) for title in tab.open("r")}
+        assert {"delivery time (slots)", "share of messages (CDF)"} <= {*figures["Time to deliver a message"][1]}
+        shares = figures["Channel shares of auv (random)"][0]
+        assert len({tile[-1].get("d") for tile in shares.findall(".//{*}pattern")}) == 7
+        assert not any(root.findall(".//{*}image") for root, _ in figures.values())
+        crowded = tab.saved("Losses by cause", "SVG").replace("</svg>", '<text x="9" y="20">a b</text>' * 2 + "</svg>")
+        assert ["a b", "a b"] in tab.misplaced_texts(crowded)
+
+        figures = {title: figure(tab, title) for title in tab.open("s")[:12]}
+        assert not any("." in text and not text[-1].isdigit() for _, texts in figures.values() for text in texts)
+        words = {"source level of intruder (dB)", "policy of auv", "throughput (Acks a slot)"}
+        assert words <= set(figures["nodes.auv.throughput"][1])
+        curves = figures["nodes.auv.throughput over time, with jammers.intruder.level at 190"][0]
+        lines = [path for path in curves.findall(".//{*}path") if path.get("d").count("L") == 9]
+        assert len({line.get("stroke-dasharray") for line in lines}) == len(lines) == 3
+
+        heat = "Heat map of nodes.auv.throughput"
+        means = {
+            (row["jammers.intruder.level"], row["nodes.auv.policy"]): float(row["mean"])
+            for row in rows("s/means.csv")
+            if row["metric"] == "nodes.auv.throughput"
+        }
+        cells = list(csv.reader(tab.saved_csv(heat).splitlines()))[1:]
+        assert {(level, policy): float(mean) for level, policy, mean, _ in cells} == means
+        root, texts = figures[heat]
+        assert words <= set(texts)
+        labels = root.findall(".//{*}text")
+        for (level, policy), mean in means.items():
+            x = next(float(t.get("x")) for t in labels if t.text == level)
+            y = next(float(t.get("y")) for t in labels if t.text == policy)
+            [cell] = [t for t in labels if abs(float(t.get("x")) - x) + abs(float(t.get("y")) - y) < 4]
+            assert float(cell.text) == pytest.approx(mean, abs=1e-3)
+        assert tab.complaints() == []
+
+
+@pytest.mark.browser
+def test_a_spectrogram_is_saved_as_a_figure(seajam):
+    seajam("run", "demo", "--inline", "--set=slots=20", "--set=sniffers.watch.save=true", "--out=r")
+    seajam("detect", "r/watch.sigmf-meta", "--report=d.html")
+    with chromium_tab() as tab:
+        tab.visit(Path("d.html").resolve().as_uri())
+        root, texts = figure(tab, "")
+        assert "jammer" in texts and len(root.findall(".//{*}image")) == 1
+        assert tab.complaints() == []
 
 
 def test_a_page_that_cannot_be_written_fails_the_run_and_keeps_its_metrics(seajam):

@@ -1,6 +1,9 @@
 // Charts, on Chart.js. A chart's spec is a card's, with:
-//   kind     "line" (the default), "curve" (with no markers), "steps", "areas" (stacked), "bars" or "points"
-//   x, y     {label, min, max, log}; for bars, x has `categories`, and a point's x is an index
+//   kind     "line" (the default), "curve" (with no markers), "bands" (a curve in its margins),
+//            "steps", "areas" (stacked), "bars" or "points"
+//   x, y     {label, min, max, log}; for bars, x has `categories`, and a point's x is an index.
+//            A `column` takes the label's place in the CSV.
+//   legend   its title
 //   series   [{name, points: [[x, y, margin], ...], colour, dashed, kind}]
 //   marks    [{x, label, brief}], drawn as upright lines; a brief one only points
 "use strict";
@@ -11,10 +14,13 @@ const INK = { blue: "#0072b2", red: "#d55e00", green: "#009e73", orange: "#e69f0
 const PALETTE = Object.values(INK);
 const MARKERS = ["circle", "rect", "triangle", "rectRot", "crossRot", "star", "cross"];
 const MARKED_POINT_LIMIT = 25;
+const CATEGORY_LETTERS = 22;
 
 Object.assign(Chart.defaults, { animation: false, maintainAspectRatio: false, color: "#3d4754", locale: "en" });
 Object.assign(Chart.defaults.font, { family: "system-ui, sans-serif", size: 12 });
 Chart.defaults.devicePixelRatio = Math.max(2, window.devicePixelRatio); // saved pictures stay sharp
+
+const pixelOf = (scales, [x, y]) => [scales.x.getPixelForValue(x), scales.y.getPixelForValue(y)];
 
 function strokePath(pen, colour, dashes, ...lines) {
   pen.save();
@@ -52,6 +58,43 @@ const errorBars = {
   },
 };
 
+const errorBands = {
+  id: "errorBands",
+  beforeDatasetsDraw(chart) {
+    const { ctx, chartArea, scales, data } = chart;
+    Chart.helpers.clipArea(ctx, chartArea);
+    ctx.globalAlpha = 0.18;
+    for (const { data: points, borderColor } of data.datasets.filter((_, i) => chart.isDatasetVisible(i))) {
+      const edge = (side) => points.filter(({ margin }) => margin !== null).map(({ x, y, margin }) => [x, y + side * margin]);
+      ctx.fillStyle = borderColor;
+      ctx.beginPath();
+      for (const point of [...edge(1), ...edge(-1).reverse()]) ctx.lineTo(...pixelOf(scales, point));
+      ctx.fill();
+    }
+    Chart.helpers.unclipArea(ctx);
+  },
+};
+
+// Chart.js thins ticks as if they were evenly spaced. Powers of ten, and then the ends, come first.
+const tidyTicks = {
+  id: "tidyTicks",
+  afterLayout({ ctx, scales }) {
+    ctx.save();
+    ctx.font = Chart.helpers.toFont(Chart.defaults.font).string;
+    for (const axis of Object.values(scales).filter(({ type }) => type !== "category")) {
+      const place = ({ value }) => axis.getPixelForValue(value);
+      const reach = ({ label }) => (axis.isHorizontal() ? ctx.measureText(label).width / 2 + 3 : 6.5);
+      const rank = (tick) => (axis.type === "logarithmic" && Number.isInteger(Math.log10(tick.value)) ? 0 : tick === axis.ticks[0] || tick === axis.ticks.at(-1) ? 1 : 2);
+      const kept = [];
+      for (const tick of axis.ticks.filter(({ label }) => label !== "").sort((a, b) => rank(a) - rank(b))) {
+        if (kept.every((other) => Math.abs(place(tick) - place(other)) >= reach(tick) + reach(other))) kept.push(tick);
+        else tick.label = "";
+      }
+    }
+    ctx.restore();
+  },
+};
+
 const uprightMarks = (marks) => ({
   id: "uprightMarks",
   afterDatasetsDraw({ ctx, chartArea, scales }) {
@@ -62,16 +105,18 @@ const uprightMarks = (marks) => ({
       strokePath(ctx, INK.black, [4, 3], [x, chartArea.top, x, mark.brief ? chartArea.top + 11 : chartArea.bottom]);
       Object.assign(ctx, { fillStyle: INK.black, textAlign: "center", textBaseline: "bottom", font: "600 11px system-ui" });
       ctx.fillText(mark.label, x, chartArea.top - 1);
-      free = x + 16;
+      free = x + 8 + 7 * mark.label.length;
     }
   },
 });
 
-function axisOptions({ label, min, max, log, whole, categories, ...more }, upright) {
+function axisOptions({ label, min, max, log, whole, categories, column, ...more }, upright) {
   const type = categories ? "category" : log ? "logarithmic" : "linear";
-  const ticks = categories ? { autoSkip: categories.length > 20 } : { maxRotation: 0, autoSkipPadding: 14, includeBounds: false };
+  const cut = (text) => (text.length > CATEGORY_LETTERS ? `${text.slice(0, CATEGORY_LETTERS - 1)}…` : text);
+  const ticks = categories ? { autoSkip: categories.length > 12, maxRotation: 90, callback: (i) => cut(String(categories[i])) }
+    : { maxRotation: 0, autoSkip: !log, autoSkipPadding: 14, includeBounds: false };
   if (whole) ticks.precision = 0;
-  return { type, min, max, ticks, title: { display: true, text: upright && label.length > 30 ? label.split(/ (?=\()/) : label },
+  return { type, min, max, ticks, title: { display: true, text: wrap(label, upright ? 31 : 46) },
     grid: { color: "#edf0f3", display: !categories }, ...more };
 }
 
@@ -83,18 +128,24 @@ function addCanvas(card, spec, { type, data, options = {}, plugins = [] }) {
   canvas.setAttribute("role", "img");
   canvas.setAttribute("aria-label", spec.title);
   addDownload(card, "PNG", () => canvas.toDataURL());
-  const legend = { position: "bottom", labels: { usePointStyle: true, boxWidth: 8, boxHeight: 8 }, ...options.plugins?.legend };
-  return new Chart(canvas, {
+  addDownload(card, "SVG", () => svgLink(paperSvg(chart, spec, COLUMN_WIDTH)), ", for one column of a paper");
+  if (spec.width === "whole") addDownload(card, "SVG wide", () => svgLink(paperSvg(chart, spec, PAGE_WIDTH)), ", for both columns of a paper");
+  const generateLabels = (drawn) => Chart.defaults.plugins.legend.labels.generateLabels(drawn)
+    .map((key) => ({ ...key, lineDash: key.pointStyle === "line" ? drawn.data.datasets[key.datasetIndex].borderDash : [] }));
+  const legend = { position: spec.legend ? "top" : "bottom", title: { display: Boolean(spec.legend), text: spec.legend, padding: 3 },
+    labels: { usePointStyle: true, boxWidth: 8, boxHeight: 8, generateLabels }, ...options.plugins?.legend };
+  const chart = new Chart(canvas, {
     type,
     data,
     options: {
-      layout: { padding: { top: spec.marks?.length ? 14 : 4, right: 6 } },
+      layout: { padding: { top: spec.marks?.length ? 14 : 8, right: spec.margin ?? 8 } },
       scales: { x: axisOptions(spec.x), y: axisOptions(spec.y, true) },
       ...options,
       plugins: { ...options.plugins, legend },
     },
-    plugins: [whitePaper, ...plugins, uprightMarks(spec.marks ?? [])],
+    plugins: [whitePaper, tidyTicks, ...plugins, uprightMarks(spec.marks ?? [])],
   });
+  return chart;
 }
 
 function dataset({ kind: usual, x: { categories } }, { name, points, colour, dashed, kind = usual }, i) {
@@ -121,7 +172,7 @@ function chartRows({ x, y, series }) {
   const margins = series.some(({ points }) => points.some((point) => point[2] != null));
   const rows = series.flatMap(({ name, points }) =>
     points.map(([at, value, margin]) => [name, x.categories?.[at] ?? at, value, ...(margins ? [margin] : [])]));
-  return [["series", x.label, y.label, ...(margins ? ["ci95"] : [])], ...rows];
+  return [["series", x.column ?? x.label, y.label, ...(margins ? ["ci95"] : [])], ...rows];
 }
 
 // A line through a few measured places has its ticks at just those.
@@ -130,7 +181,7 @@ function ticksAtPoints({ x, series }) {
   if (places.length < 2 || places.length > 8 || x.min !== undefined) return x;
   const spare = 0.05 * (places.at(-1) - places[0]);
   const [min, max] = x.log ? [places[0] / 1.25, places.at(-1) * 1.25] : [places[0] - spare, places.at(-1) + spare];
-  return { ...x, min, max, ticks: { callback: (value) => value.toLocaleString("en", { maximumSignificantDigits: 6 }) },
+  return { ...x, min, max, ticks: { autoSkip: false, maxRotation: 0, callback: (value) => value.toLocaleString("en", { maximumSignificantDigits: 6 }) },
     afterBuildTicks: (axis) => { axis.ticks = places.map((value) => ({ value })); } };
 }
 
@@ -149,12 +200,13 @@ function addChart(parent, given) {
       interaction: { mode: "nearest", intersect: false },
       plugins: { legend: { display: spec.series.length > 1 && spec.series.length <= 24 }, tooltip: { callbacks: { label } } },
     },
-    plugins: [errorBars],
+    plugins: [spec.kind === "bands" ? errorBands : errorBars],
   });
 }
 
 // A picture inside a chart's axes. `paint(pen, scales)` draws it, and `key` styles the legend.
-function addPicture(card, spec, paint, key = []) {
+// `annotate` may draw over the axes, and in the spec's `margin` to their right.
+function addPicture(card, spec, paint, key = [], annotate = null) {
   const datasets = key.map((style) => ({ ...style, data: [] }));
   const painter = {
     id: "painter",
@@ -163,6 +215,7 @@ function addPicture(card, spec, paint, key = []) {
       paint(ctx, scales);
       Chart.helpers.unclipArea(ctx);
     },
+    afterDatasetsDraw: ({ ctx, scales }) => { annotate?.(ctx, scales); },
   };
   const options = { events: [], plugins: { legend: { display: key.length > 0 } } };
   return addCanvas(card, spec, { type: "scatter", data: { datasets }, options, plugins: [painter] });

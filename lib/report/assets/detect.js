@@ -10,7 +10,10 @@ const COLOURS = {
   "qpsk+jammer": "#e69f00",
 };
 const SIZE = { width: 1100, height: 440 };
-const PLOT = { left: 84, top: 10, width: 1000, height: 380 };
+const PAPER_HEIGHT = 250;
+const KEY_HEIGHT = 16;
+
+const plotIn = (width, height) => ({ left: width > COLUMN_WIDTH ? 84 : 66, top: 10, width: width - (width > COLUMN_WIDTH ? 100 : 80), height: height - 60 });
 
 function add(parent, tag, text = "", className = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
@@ -21,7 +24,7 @@ const short = (number) => String(Number(number.toPrecision(3)));
 const duration = (recording) => recording.windows * recording.window_s;
 
 // Gives the decibels from white to black.
-function drawSpectrogram(pen, strip) {
+function drawSpectrogram(pen, plot, strip) {
   const levels = decode(strip);
   const sorted = levels.slice().sort();
   const loud = sorted[Math.floor(0.999 * sorted.length)];
@@ -35,7 +38,7 @@ function drawSpectrogram(pen, strip) {
   });
   const sheet = Object.assign(document.createElement("canvas"), { width: image.width, height: image.height });
   sheet.getContext("2d").putImageData(image, 0, 0);
-  pen.drawImage(sheet, 0, 0, strip.columns, strip.height, 0, 0, PLOT.width, PLOT.height);
+  pen.drawImage(sheet, 0, 0, strip.columns, strip.height, 0, 0, plot.width, plot.height);
   return (black - white) / 2;
 }
 
@@ -46,13 +49,13 @@ function shownClass(classes, shares) {
   return (jamming.length ? jamming : present).sort((a, b) => b.share - a.share)[0].name;
 }
 
-function drawVerdicts(pen, recording) {
+function drawVerdicts(pen, plot, recording) {
   const { verdicts, subbands } = recording;
   const [shares, classes] = [decode(verdicts), Object.keys(recording.counts)];
-  const [height, columns] = [PLOT.height / subbands, shares.length / verdicts.height];
-  const x = (column) => Math.min(column / verdicts.columns, 1) * PLOT.width;
+  const [height, columns] = [plot.height / subbands, shares.length / verdicts.height];
+  const x = (column) => Math.min(column / verdicts.columns, 1) * plot.width;
   for (let subband = 0; subband < subbands; subband++) {
-    const top = PLOT.height - (subband + 1) * height;
+    const top = plot.height - (subband + 1) * height;
     const names = Array.from({ length: columns }, (_, column) =>
       shownClass(classes, shares.subarray(column * verdicts.height + subband * classes.length)));
     for (let first = 0, end = 1; first < columns; first = end++) {
@@ -66,39 +69,67 @@ function drawVerdicts(pen, recording) {
       pen.fillRect(x(first), top + height, width, -Math.min(7, height / 2));
     }
     pen.fillStyle = "#1c243060";
-    if (height > 6) pen.fillRect(0, top, PLOT.width, 0.7);
+    if (height > 6) pen.fillRect(0, top, plot.width, 0.7);
   }
 }
 
-function ticks(low, high) {
-  const decade = 10 ** Math.floor(Math.log10((high - low) / 8));
-  const step = decade * [1, 2, 5, 10].find((factor) => (high - low) / (factor * decade) <= 10);
+function ticks(low, high, most) {
+  const decade = 10 ** Math.floor(Math.log10((high - low) / most));
+  const step = decade * [1, 2, 5, 10].find((factor) => (high - low) / (factor * decade) <= most + 1e-9);
   const first = Math.ceil(low / step);
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, i) => (first + i) * step);
 }
 
-function drawAxes(pen, recording) {
+function drawAxes(pen, plot, recording) {
   const [unit, hz] = recording.high_hz >= 1e6 ? ["MHz", 1e6] : ["kHz", 1e3];
   const origin = recording.is_retuned ? recording.low_hz : 0;
   const [low, high] = [(recording.low_hz - origin) / hz, (recording.high_hz - origin) / hz];
   const label = (value) => Number(value.toPrecision(10));
-  Object.assign(pen, { fillStyle: "#1c2430", font: "13px system-ui, sans-serif", textBaseline: "middle" });
-  pen.strokeRect(0, 0, PLOT.width, PLOT.height);
+  Object.assign(pen, { fillStyle: "#1c2430", font: "12px system-ui, sans-serif", textBaseline: "middle" });
+  pen.strokeRect(0, 0, plot.width, plot.height);
   pen.textAlign = "right";
-  for (const value of ticks(low, high)) {
-    const y = (PLOT.height * (high - value)) / (high - low);
+  for (const value of ticks(low, high, 10)) {
+    const y = (plot.height * (high - value)) / (high - low);
     pen.fillRect(-4, y, 4, 1);
     pen.fillText(label(value), -7, y);
   }
   pen.textAlign = "center";
-  for (const value of ticks(0, duration(recording))) {
-    const x = (PLOT.width * value) / duration(recording);
-    pen.fillRect(x, PLOT.height, 1, 4);
-    pen.fillText(label(value), x, PLOT.height + 15);
+  for (const value of ticks(0, duration(recording), Math.min(plot.width / 45, 10))) {
+    const x = (plot.width * value) / duration(recording);
+    pen.fillRect(x, plot.height, 1, 4);
+    pen.fillText(label(value), x, plot.height + 15);
   }
-  pen.fillText(recording.has_gaps ? "Time without the gaps, s" : "Time, s", PLOT.width / 2, PLOT.height + 36);
+  pen.fillText(recording.has_gaps ? "Time without the gaps, s" : "Time, s", plot.width / 2, plot.height + 36);
   pen.rotate(-Math.PI / 2);
-  pen.fillText(`${recording.is_retuned ? "Above the band's lower edge" : "Frequency"}, ${unit}`, -PLOT.height / 2, 10 - PLOT.left);
+  pen.fillText(`${recording.is_retuned ? "Above the band's lower edge" : "Frequency"}, ${unit}`, -plot.height / 2, 10 - plot.left);
+}
+
+// Gives the decibels from white to black.
+function drawPicture(pen, plot, recording) {
+  pen.save();
+  pen.translate(plot.left, plot.top);
+  const rangeDb = drawSpectrogram(pen, plot, recording.spectra);
+  drawVerdicts(pen, plot, recording);
+  drawAxes(pen, plot, recording);
+  pen.restore();
+  return rangeDb;
+}
+
+function pictureSvg(recording) {
+  const names = Object.keys(COLOURS).filter((name) => recording.counts[name] > 0);
+  const pen = new SvgPen(COLUMN_WIDTH, PAPER_HEIGHT + KEY_HEIGHT * Math.ceil(names.length / 3), { hatches: new Map(Object.values(COLOURS).map((colour, i) => [colour, i + 1])) });
+  pen.fillStyle = "#fff";
+  pen.fillRect(0, 0, ...pen.size);
+  drawPicture(pen, plotIn(COLUMN_WIDTH, PAPER_HEIGHT), recording);
+  pen.textBaseline = "middle";
+  names.forEach((name, i) => {
+    const [x, y] = [16 + 120 * (i % 3), PAPER_HEIGHT + KEY_HEIGHT * Math.floor(i / 3)];
+    pen.fillStyle = COLOURS[name];
+    pen.fillRect(x, y, 22, 10);
+    pen.fillStyle = "#000";
+    pen.fillText(name, x + 27, y + 5);
+  });
+  return pen.toText(recording.file);
 }
 
 function addPicture(section, recording) {
@@ -106,10 +137,7 @@ function addPicture(section, recording) {
   Object.assign(canvas, { role: "img", ariaLabel: "Spectrogram, coloured by verdict" });
   const pen = canvas.getContext("2d");
   pen.scale(2, 2);
-  pen.translate(PLOT.left, PLOT.top);
-  const rangeDb = drawSpectrogram(pen, recording.spectra);
-  drawVerdicts(pen, recording);
-  drawAxes(pen, recording);
+  const rangeDb = drawPicture(pen, plotIn(SIZE.width, SIZE.height), recording);
 
   const keys = add(section, "p");
   for (const [name, count] of Object.entries(recording.counts).filter(([, count]) => count > 0)) {
@@ -118,6 +146,8 @@ function addPicture(section, recording) {
     key.append(`${name} ${short((100 * count) / (recording.windows * recording.subbands))}%`);
     keys.append(" ");
   }
+  const save = Object.assign(add(keys, "button", "SVG"), { title: "Save as SVG, for one column of a paper" });
+  save.onclick = () => Object.assign(document.createElement("a"), { href: svgLink(pictureSvg(recording)), download: "spectrogram.svg" }).click();
   add(section, "p", `Darker is louder: ${rangeDb} dB from white to black. Colours are the windows' classes.`, "quiet");
 }
 

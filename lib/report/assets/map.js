@@ -7,8 +7,6 @@ const ROLE_STYLES = {
 };
 const NAMED_ACTOR_LIMIT = 16;
 
-const pixelOf = (scales, [x, y]) => [scales.x.getPixelForValue(x), scales.y.getPixelForValue(y)];
-
 function drawPeers(pen, scales, actors) {
   const places = new Map(actors.map(({ name, at }) => [name, at]));
   for (const { at, send_to: peer } of actors)
@@ -20,6 +18,9 @@ function drawCourses(pen, scales, actors) {
     strokePath(pen, ROLE_STYLES[role][0], [2, 3], ...waypoints.map((to, i) => [...pixelOf(scales, waypoints[i - 1] ?? at), ...pixelOf(scales, to)]));
 }
 
+// In a crowd, those that are not one of many in an entry.
+const namedAmong = (actors) => [actors, actors.filter(({ name }) => !/\.\d+$/.test(name))].find(({ length }) => length <= NAMED_ACTOR_LIMIT) ?? [];
+
 // A name that would cover another moves down a line.
 function drawNames(actors, { ctx, scales }) {
   Object.assign(ctx, { fillStyle: INK.black, textAlign: "center", textBaseline: "middle", font: "11px system-ui", strokeStyle: "#fff", lineWidth: 3, lineJoin: "round" });
@@ -27,6 +28,8 @@ function drawNames(actors, { ctx, scales }) {
   for (const { name, at } of actors) {
     const text = `${name} (${short(at[2])} m)`;
     const box = { x: scales.x.getPixelForValue(at[0]), y: scales.y.getPixelForValue(at[1]) - 14, width: ctx.measureText(text).width };
+    if (box.x < scales.x.left || box.x > scales.x.right || box.y + 14 < scales.y.top || box.y + 14 > scales.y.bottom) continue;
+    box.x = Math.min(Math.max(box.x, scales.x.left + box.width / 2), scales.x.right - box.width / 2);
     const covers = (other) => Math.abs(other.y - box.y) < 13 && 2 * Math.abs(other.x - box.x) < other.width + box.width;
     for (let step = 28; taken.some(covers); step = 13) box.y += step;
     taken.push(box);
@@ -50,25 +53,34 @@ const roleStyles = (actors) => Object.fromEntries(Object.entries(ROLE_STYLES).ma
   pointStyle, backgroundColor: colour, borderColor: colour, pointRadius: actors.length > 50 && role === "node" ? 2.5 : 6, order: role === "node" ? 1 : 0,
 }]));
 
-// Each actor has the style of its group. `drawLines(pen, scales)` draws under them.
-function addActors(card, spec, actors, { drawLines, styles = roleStyles(actors), groupOf = ({ role }) => role }) {
-  const places = actors.flatMap(({ at, waypoints }) => [at, ...waypoints]);
-  const [x, y] = mapLimits(places, Math.max(card.clientWidth - 100, 200) / (spec.height ? spec.height - 85 : 205));
-  const datasets = Object.entries(styles).map(([label, style]) => ({
+const placesOf = (actors) => actors.flatMap(({ at, waypoints }) => [at, ...waypoints]);
+
+// Each actor has the style of its group.
+function actorDatasets(actors, { styles = roleStyles(actors), groupOf = ({ role }) => role }) {
+  return Object.entries(styles).map(([label, style]) => ({
     label, pointRadius: 6, ...style,
     data: actors.filter((actor) => groupOf(actor) === label).map(({ name, at }) => ({ x: at[0], y: at[1], name, depth: at[2] })),
-  }));
-  return addCanvas(card, { ...spec, x, y }, {
+  })).filter(({ data }) => data.length);
+}
+
+// `drawLines(pen, scales)` draws under the actors.
+function addActors(card, spec, actors, { drawLines, ...grouping }) {
+  const [x, y] = mapLimits(placesOf(actors), Math.max(card.clientWidth - 100, 200) / (spec.height ? spec.height - 85 : 205));
+  const onPaper = ({ scales }, width, height) =>
+    mapLimits(placesOf(actors), (width - 65) / (height - 80)).forEach(({ min, max }, i) => Object.assign(scales["xy"[i]], { min, max }));
+  return addCanvas(card, { ...spec, x, y, onPaper }, {
     type: "scatter",
-    data: { datasets: datasets.filter(({ data }) => data.length) },
+    data: { datasets: actorDatasets(actors, grouping) },
     options: { plugins: { tooltip: { callbacks: { label: ({ raw }) => `${raw.name}: [${[raw.x, raw.y, raw.depth].map((metres) => Number(metres.toFixed(2))).join(", ")}] m` } } } },
     plugins: [{
       id: "actors",
-      beforeDatasetsDraw({ ctx, scales }) {
+      beforeDatasetsDraw({ ctx, chartArea, scales }) {
+        Chart.helpers.clipArea(ctx, chartArea);
         drawLines(ctx, scales);
         drawCourses(ctx, scales, actors);
+        Chart.helpers.unclipArea(ctx);
       },
-      afterDatasetsDraw: (chart) => drawNames(actors.length <= NAMED_ACTOR_LIMIT ? actors : [], chart),
+      afterDatasetsDraw: (chart) => drawNames(namedAmong(actors), chart),
     }],
   });
 }

@@ -5,9 +5,6 @@ const DRAWN_RAY_LIMIT = 12;
 const RESPONSE_DB = 40; // how far under the strongest path the pictures go
 const ARC_POINTS = 8;
 const MOST_CROSSINGS = 20000;
-const SCALE_WIDTH = 78;
-// From loud to quiet. They darken steadily, so the order holds in grey and for colour-blind readers.
-const LOSS_COLOURS = [[255, 247, 188], [150, 214, 130], [48, 160, 160], [44, 96, 160], [38, 32, 84]];
 const PATH_KINDS = [["no bounce", INK.red], ["off surface", INK.sky], ["off bottom", INK.orange], ["off both", "#566170"]];
 
 const kindOfPath = (path) => Math.sign(path.surface_bounces) + 2 * Math.sign(path.bottom_bounces);
@@ -95,14 +92,6 @@ function drawActors(pen, scales, actors) {
   }
 }
 
-// As addPicture(), but `annotate` may draw over the axes and beside them.
-function addAnnotatedPicture(card, spec, paint, annotate, key) {
-  const chart = addPicture(card, spec, paint, key);
-  chart.options.layout.padding = { top: 8, right: spec.margin ?? 8 };
-  chart.config.plugins.push({ id: "annotations", afterDatasetsDraw: ({ ctx, scales }) => annotate(ctx, scales) });
-  chart.update();
-}
-
 function addProfile(grid, { profile }) {
   const speeds = profile.map(([, speed]) => speed);
   const [least, most] = [Math.min(...speeds), Math.max(...speeds)];
@@ -136,7 +125,7 @@ function addRays(grid, { link, profile, actors }) {
   };
   const [source, listener] = actors;
   const marks = [source, ...ends.map((at, i) => ({ ...listener, at, name: i ? "" : listener.name }))];
-  addAnnotatedPicture(card, spec, paint, (pen, scales) => drawActors(pen, scales, marks), keyOfPaths(paths));
+  addPicture(card, spec, paint, keyOfPaths(paths), (pen, scales) => drawActors(pen, scales, marks));
 }
 
 function addResponse(grid, { link }, width) {
@@ -170,12 +159,6 @@ function addResponse(grid, { link }, width) {
   addPicture(card, spec, paint, closes > opens ? [span, ...keyOfPaths(paths)] : []);
 }
 
-function lossColour(share) {
-  const place = Math.min(Math.max(share, 0), 1) * (LOSS_COLOURS.length - 1);
-  const [from, to] = [Math.floor(place), Math.ceil(place)].map((i) => LOSS_COLOURS[i]);
-  return `rgb(${from.map((level, i) => Math.round(level + (to[i] - level) * (place % 1)))})`;
-}
-
 // Limits that give the scale whole decibels. The few cells beside the source, or in the deepest
 // shadow, must not use up the colours.
 function lossLimits(losses) {
@@ -183,17 +166,6 @@ function lossLimits(losses) {
   const at = (share) => sorted[Math.floor(share * sorted.length)] ?? 0;
   const least = Math.floor(at(0.04));
   return [least, least + 4 * Math.max(Math.ceil((at(0.99) - least) / 4), 1)];
-}
-
-function drawScale(pen, { x: { right }, y: { top, height } }, [least, most]) {
-  const gradient = pen.createLinearGradient(0, top, 0, top + height);
-  Object.assign(pen, { fillStyle: Chart.defaults.color, textAlign: "left", textBaseline: "middle", font: "12px system-ui" });
-  for (const share of LOSS_COLOURS.map((_, i) => i / (LOSS_COLOURS.length - 1))) {
-    gradient.addColorStop(share, lossColour(share));
-    pen.fillText(`${short(least + share * (most - least))} dB`, right + 30, top + share * height);
-  }
-  pen.fillStyle = gradient;
-  pen.fillRect(right + 12, top, 13, height);
 }
 
 function addLossMap(grid, { link, actors, entries, range_m: reach, depth_m: depth, losses_db: losses }) {
@@ -213,7 +185,7 @@ function addLossMap(grid, { link, actors, entries, range_m: reach, depth_m: dept
     const corner = (i, j) => pixelOf(scales, [i * cellWidth, j * cellHeight]).map(Math.round);
     for (const { i, j, loss } of cells) {
       const [[left, top], [right, bottom]] = [corner(i, j), corner(i + 1, j + 1)];
-      pen.fillStyle = loss === null ? INK.pale : lossColour((loss - limits[0]) / (limits[1] - limits[0]));
+      pen.fillStyle = loss === null ? INK.pale : heatColour((loss - limits[0]) / (limits[1] - limits[0]));
       pen.fillRect(left, top, right - left, bottom - top);
     }
     for (const { at, route } of actors) {
@@ -223,12 +195,12 @@ function addLossMap(grid, { link, actors, entries, range_m: reach, depth_m: dept
     }
   };
   const annotate = (pen, scales) => {
-    drawScale(pen, scales, limits);
+    drawHeatScale(pen, scales, { ends: limits, label: "loss (dB)" });
     drawActors(pen, scales, actors);
   };
   const key = Object.entries(ROLE_STYLES).filter(([label]) => actors.some(({ role }) => role === label))
     .map(([label, [backgroundColor, pointStyle]]) => ({ label, backgroundColor, borderColor: backgroundColor, pointStyle }));
-  addAnnotatedPicture(card, spec, paint, annotate, key);
+  addPicture(card, spec, paint, key, annotate);
 }
 
 function addOcean(ocean) {

@@ -18,6 +18,16 @@ function short(number) {
   return Math.abs(number) >= 1000 ? Math.round(number).toLocaleString("en") : String(Number(number.toPrecision(3)));
 }
 
+// Into lines of about that many letters, with a unit in brackets kept whole.
+function wrap(text, letters) {
+  const lines = [];
+  for (const word of text.match(/\([^)]*\)\S*|\S+/g) ?? []) {
+    if (lines.length && lines.at(-1).length + word.length < letters) lines.push(`${lines.pop()} ${word}`);
+    else lines.push(word);
+  }
+  return lines;
+}
+
 function withMargin(mean, margin) {
   if (!margin) return short(mean);
   const decimals = Math.min(Math.max(1 - Math.floor(Math.log10(margin)), 0), 8);
@@ -57,21 +67,23 @@ function csvLink(rows) {
   return URL.createObjectURL(new Blob([text], { type: "text/csv" }));
 }
 
-function addDownload(card, format, makeLink) {
-  const button = add(card.querySelector("header"), "button", format);
-  button.title = `Save as ${format}`;
+// `label` is the format, and then any word on its form.
+function addDownload(card, label, makeLink, hint = "") {
+  const [format, ...form] = label.toLowerCase().split(" ");
+  const button = add(card.querySelector("header"), "button", label);
+  button.title = `Save as ${format.toUpperCase()}${hint}`;
   button.onclick = () => {
     const name = card.querySelector("h3").textContent.toLowerCase().match(/[a-z0-9]+/g)?.join("-") ?? "data";
-    Object.assign(document.createElement("a"), { href: makeLink(), download: `${name}.${format.toLowerCase()}` }).click();
+    Object.assign(document.createElement("a"), { href: makeLink(), download: `${[name, ...form].join("-")}.${format}` }).click();
   };
 }
 
-// `width` is "third", "half" or "whole". `rows` gives the data behind the card, heading first.
+// `width` is "third", "half" or "whole". `rows`, if there is one, gives the data behind the card, heading first.
 function addCard(parent, { title, note, width = "half" }, rows) {
   const card = add(parent, "figure", "", `card ${width}`);
   add(add(card, "header"), "h3", title);
   if (note) add(card, "p", note, "note");
-  addDownload(card, "CSV", () => csvLink(rows()));
+  if (rows) addDownload(card, "CSV", () => csvLink(rows()));
   return card;
 }
 

@@ -143,6 +143,9 @@ function addPackets(grid) {
     note: `${shown.length < summary.packets.length ? `The ${shown.length} most frequent. ` : ""}trace.csv has each packet, and serial.csv each modem's dialogue with its host.` });
 }
 
+const scriptRow = ({ slot, change, live, steps, last_slot: last }, i) =>
+  [i + 1, slot, steps > 1 ? `live, in ${plural(steps, "step")} until slot ${last}; the last: ${change}` : `${live ? "live: " : ""}${change}`];
+
 addHeading("run", summary.title || "A run", [`${plural(summary.slots, "slot")} of ${short(setting.slot_s)} s`,
   plural(setting.channels, "channel"), `seed ${summary.seed}`, `digest ${summary.digest}`]);
 addWarnings();
@@ -156,7 +159,7 @@ if (sum(bins.primaries) + sum(bins.jammers) + sum(bins.frames)) {
   if (stretches.count > 1) addRunPicture(grid);
   if (summary.packets) addPackets(grid);
   if (setting.script.length)
-    addTable(grid, { title: "The script", width: "whole", columns: ["step", "slot", "change"], rows: setting.script.map((step, i) => [i + 1, step.slot, step.change]) });
+    addTable(grid, { title: "The script", width: "whole", columns: ["step", "slot", "change"], rows: setting.script.map(scriptRow) });
 }
 const links = addSection(!DATA.network || sum(bins.frames) ? "The links" : "");
 const unfollowed = Object.values(talkers).filter(({ sent }) => sent).length - senders.length;

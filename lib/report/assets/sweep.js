@@ -2,15 +2,8 @@
 // [mean, margin, runs], with the last key changing fastest among the settings.
 "use strict";
 
-const UNITS = {
-  throughput: "Acks a slot", jam_probability: "share of frames", collision_rate: "frames a slot",
-  capacity_share: "share of the best channel's", goodput_bps: "bit/s", latency_s: "s",
-  message_slots: "slots for 10 packets", regret: "Acks", acked: "Acks", occupancy: "share of time",
-  airtime_share: "share of time", energy_j: "J", energy_per_frame_j: "J", detection_rate: "share of jammed windows",
-  false_alarm_rate: "share of other windows", jammed_windows: "windows", other_windows: "windows",
-  emissions: "count", late: "commands", slot_s: "s",
-};
 const ROW_LIMIT = 200;
+const CURVE_CHART_LIMIT = 6;
 
 // With nothing varied, there is still one bar to draw.
 const axes = DATA.axes.length ? DATA.axes : [{ key: "scenario", values: ["as written"] }];
@@ -28,32 +21,91 @@ function quantities({ values }) {
   return { numbers: parts.map((part) => Number(part[1])), unit: parts[0][2] };
 }
 
+// Values that carry their own unit, as on bars and in legends, need none in the label.
+function axisLabel(axis, showsUnits) {
+  const { words, unit } = keyWords(axis.key);
+  const isBare = axis.values.some((value) => !/[a-df-z%]/i.test(value));
+  const shown = (!showsUnits && quantities(axis)?.unit) || (isBare && unit);
+  return shown ? `${words} (${shown})` : words;
+}
+
+const categoryAxis = (axis) => ({ label: axisLabel(axis, true), column: axis.key, categories: axis.values });
+
 function horizontalAxis(axis) {
   const scale = quantities(axis);
-  if (!scale) return { label: axis.key, categories: axis.values };
+  if (!scale) return categoryAxis(axis);
   const [least, most] = [Math.min(...scale.numbers), Math.max(...scale.numbers)];
-  return { label: scale.unit ? `${axis.key} (${scale.unit})` : axis.key, log: least > 0 && most >= 100 * least,
+  return { label: axisLabel(axis, false), column: scale.unit ? `${axis.key} (${scale.unit})` : axis.key, log: least > 0 && most >= 100 * least,
     whole: scale.numbers.every(Number.isInteger) };
 }
 
 // Which key runs across, which makes the series, and the value at which each other key is held.
-const view = { across: Math.max(axes.findLastIndex(quantities), 0), held: axes.map(() => 0) };
+const view = { across: Math.max(axes.findLastIndex(quantities), 0), held: axes.map(() => 0), panel: 0 };
 const otherThan = (i) => axes.findIndex((_, j) => j !== i);
 view.within = otherThan(view.across);
+
+// The setting with the `i`th value across and the `j`th among the series.
+const settingAt = (i, j) => settingOf(Object.assign([...view.held], { [view.across]: i, [view.within]: j }));
 
 function addMetric(grid, metric, width) {
   const [across, within] = [axes[view.across], axes[view.within]];
   const [path, scale] = [DATA.metrics[metric], quantities(across)];
-  const name = path.split(".").slice(2).join(".") || path.split(".").at(-1);
-  const point = (i, j) => {
-    const choices = Object.assign([...view.held], { [view.across]: i, [view.within]: j });
-    return [scale ? scale.numbers[i] : i, ...DATA.means[metric][settingOf(choices)].slice(0, 2)];
-  };
-  const series = (within?.values ?? [name]).map((value, j) => ({
+  const point = (i, j) => [scale ? scale.numbers[i] : i, ...DATA.means[metric][settingAt(i, j)].slice(0, 2)];
+  const series = (within?.values ?? [path.split(".").slice(2).join(".") || path.split(".").at(-1)]).map((value, j) => ({
     name: value, points: across.values.map((_, i) => point(i, j)).sort((a, b) => a[0] - b[0]),
   }));
-  addChart(grid, { title: path, note: within && `By ${within.key}`, width, kind: scale ? "line" : "bars", series,
-    x: horizontalAxis(across), y: { label: `${name.replace(/_(s|j|bps)$/, "").replaceAll("_", " ")} (${UNITS[name] ?? "frames"})` } });
+  addChart(grid, { title: path, legend: within && axisLabel(within, true), width, kind: scale ? "line" : "bars", series,
+    x: horizontalAxis(across), y: { label: metricLabel(path) } });
+}
+
+// Numbers go in their order, whichever way they were given.
+function heatAxis(axis) {
+  const numbers = quantities(axis)?.numbers;
+  const order = range(axis.values.length).sort((a, b) => (numbers ? numbers[a] - numbers[b] : 0));
+  return { ...categoryAxis(axis), label: axisLabel(axis, false), order, categories: order.map((i) => String(numbers?.[i] ?? axis.values[i])) };
+}
+
+function addHeatMaps(parent) {
+  const [x, y] = [axes[view.across], axes[view.within]].map(heatAxis);
+  const grid = addSection("Both keys at once", parent);
+  for (const metric of DATA.headlines) {
+    const cells = y.order.flatMap((within, j) => x.order.map((across, i) => {
+      const [mean, margin] = DATA.means[metric][settingAt(across, within)];
+      return { i, j, mean, margin };
+    }));
+    const path = DATA.metrics[metric];
+    addHeatMap(grid, { title: `Heat map of ${path}`, x, y, scale: { label: metricLabel(path) } }, cells);
+  }
+}
+
+// A curve for each value of the series' key, or of the only key; and a chart for each value across.
+function addCurves(parent) {
+  const [across, within] = [axes[view.across], axes[view.within]];
+  const curved = within ?? across;
+  const panels = within ? range(across.values.length) : [0];
+  add(parent, "h2", "Learning curves");
+  const isCrowd = panels.length * DATA.curves.length > CURVE_CHART_LIMIT;
+  view.panel = Math.min(view.panel, panels.length - 1);
+  if (isCrowd && within) {
+    addChoice(parent, `With ${across.key} at`, across.values, view.panel, (choice) => {
+      view.panel = choice;
+      draw();
+    });
+  }
+  const grid = addSection("", parent);
+  const shown = isCrowd ? [view.panel] : panels;
+  for (const { metric, settings } of DATA.curves) {
+    for (const i of shown) {
+      const series = curved.values.map((name, j) => ({ name, colour: j % PALETTE.length, points: settings[within ? settingAt(i, j) : j] })).filter(({ points }) => points);
+      const tops = shown.flatMap((panel) => curved.values.flatMap((_, j) => settings[within ? settingAt(panel, j) : j] ?? [])).map(([, mean, margin]) => mean + margin);
+      const path = DATA.metrics[metric];
+      if (!series.length) continue;
+      addChart(grid, { title: `${path} over time${within ? `, with ${across.key} at ${across.values[i]}` : ""}`, kind: "bands", series,
+        width: shown.length * DATA.curves.length === 1 ? "whole" : "half", legend: axisLabel(curved, true),
+        note: DATA.seeds > 1 && "Each point is the mean over the seeds, and a band is its 95% confidence interval.",
+        x: { label: "time (slots)", min: 0 }, y: { label: metricLabel(path), min: 0, suggestedMax: tops.reduce((a, b) => Math.max(a, b), 0) } });
+    }
+  }
 }
 
 function addControls(parent) {
@@ -108,17 +160,21 @@ function addGroup(parent, title, metrics, open) {
 const groupOf = (metric) => DATA.metrics[metric].match(/^setting|^[^.]+\.[^.]+/)?.[0] ?? "totals";
 
 function draw() {
+  main.style.minHeight = `${main.offsetHeight}px`; // or the page would jump to its top
   for (const chart of Object.values(Chart.instances)) chart.destroy();
   main.replaceChildren();
   if (axes.length > 1) addControls(main);
   const grid = addSection("", main);
   for (const metric of DATA.headlines) addMetric(grid, metric, DATA.headlines.length % 3 === 0 ? "third" : "half");
   addMeans(grid);
+  if (DATA.curves.length) addCurves(main);
+  if (axes.length > 1) addHeatMaps(main);
   add(main, "h2", "The other metrics");
   const groups = new Map();
   const others = range(DATA.metrics.length).filter((metric) => !DATA.headlines.includes(metric));
   for (const metric of others) groups.set(groupOf(metric), [...(groups.get(groupOf(metric)) ?? []), metric]);
   for (const [title, metrics] of groups) addGroup(main, title, metrics, title === groupOf(DATA.headlines[0]));
+  main.style.minHeight = "";
 }
 
 addHeading("sweep", DATA.title || "A sweep", [
