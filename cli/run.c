@@ -3,6 +3,8 @@
 #include "cli/command_line.h"
 #include "cli/commands.h"
 #include "cli/launch/launch.h"
+#include "cli/launch/private_folder.h"
+#include "cli/launch/viewer.h"
 #include "cli/scenarios.h"
 
 #include <unistd.h>
@@ -11,15 +13,19 @@ typedef struct {
     const char *scenario;
     Settings settings;
     Launch how;
-    bool json, no_out;
+    bool json, no_out, view;
+    const char *view_address;
 } Options;
 
-enum { JSON = 0x300, NO_OUT };
+enum { JSON = 0x300, NO_OUT, VIEW };
 
 static const struct argp_option option_list[] = {
     {"out", 'o', "DIR", 0, "Write the results here (default: a new folder under runs/)"},
     {"no-out", NO_OUT, NULL, 0, "Keep no results"},
     {"json", JSON, NULL, 0, "Print only the summary, as JSON"},
+    {"view", VIEW, "ADDRESS:PORT", OPTION_ARG_OPTIONAL,
+     "Run in real time, with a live page to watch and steer it on (default: loopback, on a free "
+     "port)"},
     {0},
 };
 
@@ -40,7 +46,15 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
     case JSON:
         options->json = true;
         return 0;
+    case VIEW:
+        options->view = true;
+        options->view_address = value;
+        return 0;
     case ARGP_KEY_END:
+        if (options->view) {
+            options->how.run.speed = options->how.run.speed ?: 1;
+            options->how.run.quiet = true; // or the URL would scroll away
+        }
         if (options->no_out && options->how.run.folder)
             argp_error(state, "choose one of --out and --no-out");
         if (options->no_out && options->how.run.pcap)
@@ -54,17 +68,34 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
 }
 
 static bool run_and_print(const Scenario *scenario, const Options *options, Error *error) {
+    Viewer viewer;
+    if (options->view &&
+        !viewer_start(&viewer, options->how.run.folder, options->view_address, error))
+        return false;
     json_t *summary;
     bool done = launch(scenario, &options->how, &summary, error);
+    if (options->view)
+        viewer_stop(&viewer);
     if (summary && options->json) {
         char *text = summary_text(summary);
         fputs(text, stdout);
         free(text);
     } else if (summary) {
-        printout_summary(stdout, summary, options->how.run.folder);
+        printout_summary(stdout, summary, options->no_out ? NULL : options->how.run.folder);
     }
     fflush(stdout);
     json_decref(summary);
+    return done;
+}
+
+// The page reaches a run through its results folder.
+static bool run_in_passing_folder(const Scenario *scenario, Options *options, Error *error) {
+    PrivateFolder folder;
+    if (!private_folder_create(&folder, NULL, NULL, error))
+        return false;
+    options->how.run.folder = folder.path;
+    bool done = run_and_print(scenario, options, error);
+    private_folder_remove(&folder);
     return done;
 }
 
@@ -72,6 +103,8 @@ static bool run(const Scenario *scenario, Options *options, Error *error) {
     const char *named = options->how.run.folder;
     if (!launch_check(scenario, &options->how, error))
         return false;
+    if (options->no_out && options->view)
+        return run_in_passing_folder(scenario, options, error);
     if (named || options->no_out)
         return (!named || results_prepare_folder(named, scenario, error)) &&
                run_and_print(scenario, options, error);
