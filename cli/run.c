@@ -67,10 +67,18 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
     }
 }
 
+static bool start_viewer(Viewer *viewer, const Options *options, Error *error) {
+    const Launch *how = &options->how;
+    char *folder = text_format("%s%s", how->run.folder,
+                               how->transport == TRANSPORT_DOCKER ? "/" UNFINISHED : "");
+    bool started = viewer_start(viewer, folder, options->view_address, error);
+    free(folder);
+    return started;
+}
+
 static bool run_and_print(const Scenario *scenario, const Options *options, Error *error) {
     Viewer viewer;
-    if (options->view &&
-        !viewer_start(&viewer, options->how.run.folder, options->view_address, error))
+    if (options->view && !start_viewer(&viewer, options, error))
         return false;
     json_t *summary;
     bool done = launch(scenario, &options->how, &summary, error);

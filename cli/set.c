@@ -58,7 +58,7 @@ bool command_set(int argc, char **argv, Error *error) {
     Options options = {.settings = json_object()};
     argp_parse(&parser, argc, argv, 0, NULL, &options);
     ControlLine line;
-    bool done = control_dial(options.folder, &line, error);
+    bool done = control_seek(options.folder, &line, error);
     if (done) {
         control_send(&line, "set",
                      json_incref(options.settings)); // a refusal may have come already

@@ -14,9 +14,6 @@
 #include <sodium.h>
 #include <unistd.h>
 
-// Within the results folder, so that no container sees the user's other files.
-#define UNFINISHED "unfinished"
-
 typedef struct {
     Topology topology;
     bool has_plugin; // Compose is `docker compose`, not `docker-compose`

@@ -5,6 +5,10 @@
 
 #include <argp.h>
 
+// Where the results of a run in containers grow. It is within the results folder, so that no
+// container sees the user's other files.
+#define UNFINISHED "unfinished"
+
 typedef enum {
     TRANSPORT_PROCESSES,
     TRANSPORT_INLINE,

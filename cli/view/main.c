@@ -38,8 +38,10 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
     return 0;
 }
 
-static bool watch(const char *folder, ControlLine *run, Error *error) {
-    if (!control_dial(folder, run, error))
+// While a launched run has yet to begin, another that lies under its folder must not be taken for
+// it.
+static bool watch(const Options *options, ControlLine *run, Error *error) {
+    if (!(options->launched ? control_dial : control_seek)(options->folder, run, error))
         return false;
     control_send(run, "watch", json_true()); // if the run has gone, the next read will tell
     return true;
@@ -69,7 +71,7 @@ static void serve(const Options *options, ControlLine *run, Site *site, Error *e
                                : sources[1].revents || interrupt_signal())
             return;
         if (run->lines.socket < 0)
-            watch(options->folder, run, &(Error){0});
+            watch(options, run, &(Error){0});
         site_serve(site);
     }
 }
@@ -89,9 +91,10 @@ int main(int argc, char **argv) {
     Error error = {0};
     ControlLine run = {{-1}};
     Door door = {0};
-    bool ready = (options.launched || watch(options.folder, &run, &error)) &&
+    bool ready = (options.launched || watch(&options, &run, &error)) &&
                  door_open(&door, options.address, &error);
-    Site *site = ready ? site_start(&door, options.folder, &error) : NULL;
+    Site *site =
+        ready ? site_start(&door, options.launched ? options.folder : run.folder, &error) : NULL;
     if (site) {
         char *url = door_url(&door);
         printf("The live page is at %s\n", url);

@@ -97,7 +97,8 @@ static bool knock(Search *search, int folder, const char *path) {
 // It closes the folder.
 static void search_in(Search *search, int folder, const char *path, int levels) {
     DIR *entries = fdopendir(folder);
-    bool goes_deeper = !knock(search, folder, path) && levels;
+    bool goes_deeper =
+        !knock(search, folder, path) && levels && faccessat(folder, "summary.json", F_OK, 0) != 0;
     for (const struct dirent *entry;
          goes_deeper && !search->found[1] && (entry = readdir(entries));) {
         int inner = *entry->d_name == '.' ? -1 : open_folder(folder, entry->d_name);
@@ -124,13 +125,13 @@ static bool read_key(const char *folder, char secret[SECRET_TEXT_BYTES], Error *
     return read;
 }
 
-bool control_dial(const char *folder, ControlLine *line, Error *error) {
+static bool dial(const char *folder, int levels, ControlLine *line, Error *error) {
     *line = (ControlLine){{-1}};
     int top = open_folder(AT_FDCWD, folder);
     if (top < 0)
         return FAIL(error, STATUS_BAD_INPUT, "%s: %s", folder, strerror(errno));
     Search search = {line};
-    search_in(&search, top, folder, SEARCHED_LEVELS);
+    search_in(&search, top, folder, levels);
     bool dialled = false;
     if (search.found[1])
         error_set(error, STATUS_BAD_INPUT, "several runs are going, as in %s and %s; name one",
@@ -142,12 +143,22 @@ bool control_dial(const char *folder, ControlLine *line, Error *error) {
     else
         error_set(error, STATUS_BAD_INPUT,
                   "no real-time run is going in %s; start one with --realtime or --view", folder);
-    if (!dialled)
+    if (dialled)
+        snprintf(line->folder, sizeof line->folder, "%s", search.found[0]);
+    else
         json_lines_close(&line->lines);
     free(search.found[0]);
     free(search.found[1]);
     free(search.forbidden);
     return dialled;
+}
+
+bool control_dial(const char *folder, ControlLine *line, Error *error) {
+    return dial(folder, 0, line, error);
+}
+
+bool control_seek(const char *folder, ControlLine *line, Error *error) {
+    return dial(folder, SEARCHED_LEVELS, line, error);
 }
 
 bool control_send(ControlLine *line, const char *verb, json_t *argument) {

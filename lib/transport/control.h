@@ -5,6 +5,8 @@
 #include "lib/core/error.h"
 #include "lib/transport/json_lines.h"
 
+#include <limits.h>
+
 #define CONTROL_SOCKET_NAME "_control.sock"
 #define CONTROL_KEY_NAME "_control.key"
 
@@ -22,10 +24,13 @@ void control_remove(const char *folder);
 typedef struct {
     JsonLines lines;
     char secret[SECRET_TEXT_BYTES];
+    char folder[PATH_MAX]; // where the run was found
 } ControlLine;
 
-// Connects to the one run whose results are in the folder, or up to two levels under it.
+// Connects to the run whose results are in the folder.
 bool control_dial(const char *folder, ControlLine *line, Error *error);
+// The same or, if the folder is no run's, to the one that is going up to two levels under it.
+bool control_seek(const char *folder, ControlLine *line, Error *error);
 
 // Sends {key: SECRET, `verb`: `argument`}, and takes the argument over.
 bool control_send(ControlLine *line, const char *verb, json_t *argument);

@@ -35,13 +35,20 @@ def _connect(folder: Path) -> socket.socket | None:
     return line
 
 
+def _runs_in(folder: Path, levels: int) -> list[tuple[Path, socket.socket]]:
+    if not os.access(folder, os.R_OK | os.X_OK) or not folder.is_dir():
+        return []
+    if line := _connect(folder):
+        return [(folder, line)]
+    if not levels or (folder / "summary.json").exists():
+        return []
+    return [run for inner in folder.glob("[!.]*") for run in _runs_in(inner, levels - 1)]
+
+
 def _find_run(top: Path) -> tuple[Path, socket.socket]:
-    found: list[tuple[Path, socket.socket]] = []
-    for patterns in ([SOCKET_NAME], [f"*/{SOCKET_NAME}", f"*/*/{SOCKET_NAME}"]):
-        folders = [path.parent for pattern in patterns for path in top.glob(pattern)]
-        found = [(folder, line) for folder in folders if (line := _connect(folder))]
-        if len(found) == 1:
-            return found[0]
+    found = _runs_in(top, levels=2)
+    if len(found) == 1:
+        return found[0]
     if not found:
         raise SeajamError(f"no real-time run is going in {top}")
     for _, line in found:

@@ -21,9 +21,9 @@ CASES = ("no viewer", "a page that never reads", "a watcher that never reads")
 
 
 def start(cleanup, folder, *words):
-    errors = cleanup.enter_context(open(f"{folder}.errors", "w"))
     command = ["seajam", "run", *words, *ENDLESS, f"--out={folder}"]
-    run = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
+    with open(f"{folder}.errors", "w") as errors:
+        run = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
     cleanup.enter_context(run)
     cleanup.callback(run.send_signal, signal.SIGINT)
     while not (folder / "summary.json").exists():
@@ -33,7 +33,11 @@ def start(cleanup, folder, *words):
 
 
 def megabytes(process_id):
-    return int(Path(f"/proc/{process_id}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
+    return (
+        int(Path(f"/proc/{process_id}/statm").read_text().split()[1])
+        * os.sysconf("SC_PAGESIZE")
+        / 1e6
+    )
 
 
 def stall(cleanup, folder, case):
@@ -57,7 +61,11 @@ def compare_viewers(top):
     with ExitStack() as cleanup:
         runs = []
         for folder, case in zip(folders, CASES, strict=True):
-            runs.append(start(cleanup, folder, "reference", "--realtime=200", *["--view"] * ("page" in case)))
+            runs.append(
+                start(
+                    cleanup, folder, "reference", "--realtime=200", *["--view"] * ("page" in case)
+                )
+            )
             if case != CASES[0]:
                 stall(cleanup, folder, case)
         viewer = Path(f"/proc/{runs[1].pid}/task/{runs[1].pid}/children").read_text().split()[0]
@@ -80,13 +88,16 @@ def cpu_s(process_id):
 def time_moves(folder, label, *settings):
     moves = 100
     with ExitStack() as cleanup:
-        run = start(cleanup, folder, "reference", "--set=timing.slot=9", "--set=warmup=0", *settings)
+        run = start(
+            cleanup, folder, "reference", "--set=timing.slot=9", "--set=warmup=0", *settings
+        )
         with Control(folder) as sea:
             began_s, began_cpu_s = time.monotonic(), cpu_s(run.pid)
             for i in range(moves):
                 sea.set({"nodes.auv.at": [i, 0, 50]})
             rate = moves / (time.monotonic() - began_s)
-        print(f"{label:28}{rate:4.0f} moves a second, at {1e3 * (cpu_s(run.pid) - began_cpu_s) / moves:.1f} ms of CPU each")
+        cost_ms = 1e3 * (cpu_s(run.pid) - began_cpu_s) / moves
+    print(f"{label:28}{rate:4.0f} moves a second, at {cost_ms:.1f} ms of CPU each")
 
 
 with tempfile.TemporaryDirectory() as name:

@@ -27,20 +27,23 @@ SAVED = """(title, format) => new Promise((resolve) => {
   buttons.find((button) => button.textContent === format).click();
 })"""
 
-# Lays an SVG out, and gives its texts that leave the sheet, and the pairs that print over each other.
+# Lays an SVG out, and gives its texts that leave the sheet, and the pairs that overprint.
 MISPLACED_TEXTS = """(text) => {
-  const svg = document.body.appendChild(new DOMParser().parseFromString(text, "image/svg+xml").documentElement);
-  const sheet = svg.getBoundingClientRect();
-  const texts = [...svg.querySelectorAll("text")];
-  const isOutside = (box) => Math.max(sheet.left - box.left, box.right - sheet.right, sheet.top - box.top, box.bottom - sheet.bottom) > 2;
+  const svg = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+  const sheet = document.body.appendChild(svg).getBoundingClientRect();
+  const isOutside = ({ left, right, top, bottom }) =>
+    Math.max(sheet.left - left, right - sheet.right, sheet.top - top, bottom - sheet.bottom) > 2;
   const covers = (a, b) => {
     const [own, other] = [a.getBBox(), b.getBBox()];
     const into = a.getCTM().inverse().multiply(b.getCTM());
-    const spots = Array.from({ length: 21 }, (_, i) => [0.3, 0.7].map((down) =>
-      new DOMPoint(other.x + (other.width * i) / 20, other.y + down * other.height).matrixTransform(into))).flat();
-    return spots.some(({ x, y }) => x > own.x && x < own.x + own.width && y > own.y + 2 && y < own.y + own.height - 2);
+    const spot = (i) => new DOMPoint(other.x + (other.width * (i >> 1)) / 20,
+      other.y + other.height * (i % 2 ? 0.7 : 0.3)).matrixTransform(into);
+    return Array.from({ length: 42 }, (_, i) => spot(i)).some(({ x, y }) =>
+      x > own.x && x < own.x + own.width && y > own.y + 2 && y < own.y + own.height - 2);
   };
-  const faults = texts.flatMap((a, i) => [...(isOutside(a.getBoundingClientRect()) ? [[a]] : []), ...texts.slice(0, i).filter((b) => covers(a, b)).map((b) => [a, b])]);
+  const texts = [...svg.querySelectorAll("text")];
+  const faults = texts.filter((a) => isOutside(a.getBoundingClientRect())).map((a) => [a]).concat(
+    texts.flatMap((a, i) => texts.slice(0, i).filter((b) => covers(a, b)).map((b) => [a, b])));
   svg.remove();
   return faults.map((some) => some.map((one) => one.textContent));
 }"""

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 from harness import finish, saved_summary, wait_until
-from seajam import Control, RefusedError, SeajamError
 from live_run import QUIET, LiveRun, call, control_secret, rows, saved_scenario
+from seajam import Control, RefusedError, SeajamError
 
 pytest_plugins = ["harness"]
 FAST = "--realtime=100"
@@ -55,8 +55,13 @@ def test_a_change_acts_at_its_slot_and_the_run_can_be_repeated(stage, seajam, tr
     assert_reruns(seajam, steered)
     expect = f"[{{metric: nodes.auv.lost.jammer, min: {len(jammed)}}}]"
     seajam("test", "out/scenario.yaml", "--inline", f"--set=expect={expect}")
-    seajam("sweep", "out/scenario.yaml", "--vary=jammers.intruder.channel=2,3", "--seeds=1", "--out=s")
-    assert [row["nodes.auv.lost.jammer"] for row in rows("results.csv", "s")] == [str(len(jammed)), "0"]
+    seajam(
+        "sweep", "out/scenario.yaml", "--vary=jammers.intruder.channel=2,3", "--seeds=1", "--out=s"
+    )
+    assert [row["nodes.auv.lost.jammer"] for row in rows("results.csv", "s")] == [
+        str(len(jammed)),
+        "0",
+    ]
 
 
 def test_a_run_that_ends_by_itself_keeps_its_length_and_its_own_script(stage, seajam):
@@ -160,7 +165,10 @@ def test_a_primary_drops_its_plans_and_keeps_its_chain(seajam):
     settings = {"slots": 100, "primaries.ship": primary, "script": script}
     words = [f"--set={path}={json.dumps(value)}" for path, value in settings.items()]
     seajam("run", "sea.yaml", "--inline", *words, "--set=warmup=0", "--out=out")
-    bursts = [[float(row[key]) for key in ("start_s", "duration_s", "level_db")] for row in rows("emissions.csv")]
+    bursts = [
+        [float(row[key]) for key in ("start_s", "duration_s", "level_db")]
+        for row in rows("emissions.csv")
+    ]
     assert bursts == [[0, 90, 170], [90, 60, 160]]
     assert saved_summary()["primaries"]["ship"]["occupancy"] == 0.5
 
@@ -168,7 +176,10 @@ def test_a_primary_drops_its_plans_and_keeps_its_chain(seajam):
 def test_a_live_step_that_changes_nothing_changes_no_result(summary):
     same = {"primaries.*.level": 170, "nodes.buoy.at": [300, 0, 50], "sea.wind": 5}
     plain = summary("demo", {"slots": 40})
-    assert summary("demo", {"slots": 40, "script": json.dumps([live(9, same)])})["digest"] == plain["digest"]
+    assert (
+        summary("demo", {"slots": 40, "script": json.dumps([live(9, same)])})["digest"]
+        == plain["digest"]
+    )
 
 
 def drawn_change(draw, names):
@@ -193,10 +204,19 @@ def drawn_change(draw, names):
     ],
 )
 def test_any_steering_reruns_to_the_same_digest(stage, seajam, seed, options):
-    script = [{"slot": slot, "set": {"jammers.*.level": slot % 30 + 160}} for slot in range(0, 900, 7)]
+    script = [
+        {"slot": slot, "set": {"jammers.*.level": slot % 30 + 160}} for slot in range(0, 900, 7)
+    ]
     common = ["--set=timing={slot: 3, guard: 0.8}", "--set=slots=100000", "--set=warmup=20"]
     common += ["--set=nodes.rov={at: [[0, 99], 9, 9], send_to: buoy}", "--set=deadline=600"]
-    run = LiveRun(stage, "reference", "--realtime=200", *common, f"--set=script={json.dumps(script)}", *options)
+    run = LiveRun(
+        stage,
+        "reference",
+        "--realtime=200",
+        *common,
+        f"--set=script={json.dumps(script)}",
+        *options,
+    )
     draw, taken = random.Random(seed), 0
     names = ["nodes.auv", "nodes.rov", "nodes.buoy", "jammers.intruder", "primaries.licensee"]
     with Control("out") as sea, warnings.catch_warnings(action="ignore"):
@@ -246,7 +266,10 @@ def test_a_rerun_is_steered_once_its_live_steps_are_over(stage, seajam):
     run.await_slot(slot_of(seajam("set", "out", "sea.wind=1")))
     assert saved_scenario()["stop"] == "99 h"
     assert_reruns(seajam, run.interrupt(status=3))
-    assert [step["set"] for step in saved_scenario()["script"]] == [{"sea.wind": 9}, {"sea.wind": 1}]
+    assert [step["set"] for step in saved_scenario()["script"]] == [
+        {"sea.wind": 9},
+        {"sea.wind": 1},
+    ]
 
 
 def test_changes_end_before_the_saved_scenario_is_too_large_to_load(stage, seajam):

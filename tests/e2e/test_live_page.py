@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 import pytest
 from conftest import BUILD
 from harness import PATIENCE_S, finish, free_port, wait_until
-from pages import chromium_tab
 from live_run import QUIET, LiveRun, call, control_secret, rows, saved_scenario, start_viewer
+from pages import chromium_tab
 
 pytest_plugins = ["harness"]
 MARKUP = '</script><img src=x onerror="document.title=1"> & <!--'
@@ -117,7 +117,12 @@ def test_only_the_owner_gets_in(stage, seajam):
     hosts = [f"example.org:{place.port}", f"127.0.0.1.example.org:{place.port}", ""]
     visits += [(good, {"Host": host, "Origin": f"http://{host}"}) for host in hosts]
     for query, headers in visits:
-        for method, path in (("GET", "/"), ("GET", "/events"), ("POST", "/set"), ("OPTIONS", "/set")):
+        for method, path in (
+            ("GET", "/"),
+            ("GET", "/events"),
+            ("POST", "/set"),
+            ("OPTIONS", "/set"),
+        ):
             body = SWITCH_ON if method == "POST" else None
             status, text = request(run.url, method, f"{path}?{query}", body, **headers)
             assert status == 403 and len(text) < 100 and "Hush" not in text, (query, headers)
@@ -127,7 +132,9 @@ def test_only_the_owner_gets_in(stage, seajam):
 
     tunnel = {"Host": "localhost:8000", "Origin": "http://localhost:8000"}
     for headers in ({"Origin": own}, tunnel):
-        assert "slot" in json.loads(request(run.url, "POST", f"/set?{good}", SWITCH_ON, **headers)[1])
+        assert "slot" in json.loads(
+            request(run.url, "POST", f"/set?{good}", SWITCH_ON, **headers)[1]
+        )
     assert saved_scenario()["script"]
     run.interrupt()
     assert not any(good[-32:] in file.read_text() for file in Path("out").iterdir())
@@ -146,7 +153,9 @@ def test_the_page_listens_where_it_is_told_and_ends_with_the_run(stage, seajam):
     run.interrupt()
     finish(viewer, 0)
 
-    done = seajam("run", "sea.yaml", "--view", "--no-out", "--json", "--set=slots=3", "--realtime=99")
+    done = seajam(
+        "run", "sea.yaml", "--view", "--no-out", "--json", "--set=slots=3", "--realtime=99"
+    )
     assert json.loads(done.stdout)["realtime"]["speed"] == 99 and "http://127.0.0.1:" in done.stderr
 
 
@@ -179,5 +188,7 @@ def test_watchers_that_never_read_are_left_behind(stage):
 
 def test_only_the_viewer_links_the_http_library():
     programs = [path for path in BUILD.glob("seajam*") if path.is_file()]
-    linked = [path.name for path in programs if b"microhttpd" in subprocess.check_output(["ldd", path])]
+    linked = [
+        path.name for path in programs if b"microhttpd" in subprocess.check_output(["ldd", path])
+    ]
     assert linked == ["seajam-view"]

@@ -99,7 +99,7 @@ function addLiveMap(grid, run, onClick) {
   const view = { zoom: 1, places: cornersOf(run.actors), fits: 0, now: 0, shown: "" };
   const drag = {};
   for (const [label, title, factor] of [["−", "Zoom out", 2], ["+", "Zoom in", 0.5], ["Fit", "Show every actor", 0]]) {
-    Object.assign(add(card.querySelector("header"), "button", label, "zoom"), { title }).onclick = () =>
+    Object.assign(add(card.querySelector(".buttons"), "button", label, "zoom"), { title }).onclick = () =>
       Object.assign(view, factor ? { zoom: Math.min(Math.max(view.zoom * factor, 1 / 64), 1024) } : { zoom: 1, places: cornersOf(run.actors), fits: view.fits + 1 });
   }
   const grouping = {

@@ -190,7 +190,8 @@ function addChart(parent, given) {
   if (spec.kind === "line") spec.x = ticksAtPoints(spec);
   const ends = spec.series.flatMap(({ points }) => points.filter((p) => p[2]).flatMap(([, y, margin]) => [y - margin, y + margin]));
   const everNegative = spec.series.some(({ points }) => points.some(([, y]) => y < 0));
-  spec.y = { stacked: spec.kind === "areas", suggestedMax: ends.length ? Math.max(...ends) : undefined,
+  const isFlat = new Set(spec.series.flatMap(({ points }) => points.map(([, y]) => y).filter(Number.isFinite))).size < 2;
+  spec.y = { stacked: spec.kind === "areas", ...(isFlat && { beginAtZero: true }), suggestedMax: ends.length ? Math.max(...ends) : undefined,
     suggestedMin: ends.length ? Math.max(Math.min(...ends), everNegative ? -Infinity : 0) : undefined, ...spec.y };
   const label = ({ dataset: { label: name }, raw }) => `${name}: ${withMargin(raw.y, raw.margin)}`;
   return addCanvas(addCard(parent, spec, () => chartRows(spec)), spec, {

@@ -59,10 +59,12 @@ function addHeatMap(parent, given, cells) {
       pen.fillRect(left, top, right - left, bottom - top);
     }
     Object.assign(pen, { textAlign: "center", textBaseline: "middle", font: "11px system-ui" });
-    if (height < 14 || known.some(({ mean }) => pen.measureText(short(mean)).width > width - 3)) return;
+    const largest = Math.max(...ends.map(Math.abs));
+    const figure = (mean) => (Number.isFinite(mean) && largest < 100 ? mean.toFixed(2 - Math.floor(Math.log10(0.999 * largest))) : short(mean));
+    if (height < 14 || known.some(({ mean }) => pen.measureText(figure(mean)).width > width - 3)) return;
     for (const { i, j, mean } of cells) {
       pen.fillStyle = Number.isFinite(mean) && shareOf(mean) > 0.55 ? "#fff" : "#000";
-      pen.fillText(short(mean), ...corner(i + 0.5, j + 0.5));
+      pen.fillText(figure(mean), ...corner(i + 0.5, j + 0.5));
     }
   };
   addPicture(addCard(parent, spec, rows), spec, paint, [], (pen, scales) => drawHeatScale(pen, scales, { ...scale, ends, isDarkOnTop: true }));

@@ -70,7 +70,7 @@ function csvLink(rows) {
 // `label` is the format, and then any word on its form.
 function addDownload(card, label, makeLink, hint = "") {
   const [format, ...form] = label.toLowerCase().split(" ");
-  const button = add(card.querySelector("header"), "button", label);
+  const button = add(card.querySelector(".buttons"), "button", label);
   button.title = `Save as ${format.toUpperCase()}${hint}`;
   button.onclick = () => {
     const name = card.querySelector("h3").textContent.toLowerCase().match(/[a-z0-9]+/g)?.join("-") ?? "data";
@@ -81,7 +81,9 @@ function addDownload(card, label, makeLink, hint = "") {
 // `width` is "third", "half" or "whole". `rows`, if there is one, gives the data behind the card, heading first.
 function addCard(parent, { title, note, width = "half" }, rows) {
   const card = add(parent, "figure", "", `card ${width}`);
-  add(add(card, "header"), "h3", title);
+  const header = add(card, "header");
+  add(header, "h3", title);
+  add(header, "span", "", "buttons");
   if (note) add(card, "p", note, "note");
   if (rows) addDownload(card, "CSV", () => csvLink(rows()));
   return card;
