@@ -98,13 +98,16 @@ static void list_step(Steering *steering, const Step *step, size_t first_change)
                    step->changes.count > first_change};
     for (size_t i = first_change; i < step->changes.count; i++)
         next.only_moves &= step->changes.items[i].moved || step->changes.items[i].is_implied;
-    Listed *last =
-        steering->listed.count ? &steering->listed.items[steering->listed.count - 1] : NULL;
-    if (last && ((last->only_moves && next.only_moves) || steering->listed.count == LISTED_LIMIT))
-        *last =
-            (Listed){last->slot, step->slot, last->steps + 1, step->description, next.only_moves};
-    else
-        *APPEND(steering->listed) = next;
+    if (steering->listed.count) {
+        Listed *last = &steering->listed.items[steering->listed.count - 1];
+        if ((last->only_moves && next.only_moves) || steering->listed.count == LISTED_LIMIT) {
+            next.slot = last->slot;
+            next.steps += last->steps;
+            *last = next;
+            return;
+        }
+    }
+    *APPEND(steering->listed) = next;
 }
 
 static bool take(Steering *steering, Error *error) {

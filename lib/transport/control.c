@@ -43,9 +43,10 @@ static int new_socket(void) {
 
 static bool write_key(int folder, const char *secret) {
     int file = openat(folder, CONTROL_KEY_NAME, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    return file >= 0 &&
-           (dprintf(file, "{\"format\": %d, \"secret\": \"%s\"}\n", KEY_FORMAT, secret) > 0) &
-               (close(file) == 0);
+    if (file < 0)
+        return false;
+    bool written = dprintf(file, "{\"format\": %d, \"secret\": \"%s\"}\n", KEY_FORMAT, secret) > 0;
+    return close(file) == 0 && written;
 }
 
 int control_listen(const char *folder, const char secret[SECRET_TEXT_BYTES], Error *error) {
