@@ -6,12 +6,14 @@ import stat
 import warnings
 from pathlib import Path
 
+import numpy as np
 import pytest
 from harness import finish, saved_summary, wait_until
 from live_run import QUIET, LiveRun, call, control_secret, rows, saved_scenario
 from seajam import Control, RefusedError, SeajamError
+from waves import modems, ping
 
-pytest_plugins = ["harness"]
+pytest_plugins = ["harness", "waves"]
 FAST = "--realtime=100"
 
 
@@ -65,10 +67,11 @@ def test_a_change_acts_at_its_slot_and_the_run_can_be_repeated(stage, seajam, tr
 
 
 def test_a_run_that_ends_by_itself_keeps_its_length_and_its_own_script(stage, seajam):
-    script = "--set=script=[{slot: 380, set: {jammers.intruder.active: true}}]"
-    run = LiveRun(stage, QUIET, "--realtime=600", "--inline", "--set=slots=400", script)
-    seajam("set", "out", "jammers.intruder.level=181")
-    finish(run.process, 0)
+    stage.prepare(slots=60, script=[{"slot": 30, "set": {"jammers.intruder.strategy": "sweep"}}])
+    channel = stage.channel("--realtime=600")
+    assert slot_of(seajam("set", "out", "jammers.intruder.level=181")) == 0
+    stage.actors()
+    finish(channel, 0)
     assert "stop" not in saved_scenario()
     assert {row["level_db"] for row in rows("emissions.csv")} == {"181.00"}
     assert_reruns(seajam, saved_summary())
@@ -152,6 +155,21 @@ def test_one_actor_of_an_entry_moves_alone(seajam):
     for path, reason in (("nodes.auv.2.at", "no `auv.2`"), ("nodes.auv.1.speed", "only `at`")):
         script = json.dumps([live(5, {path: 1})])
         assert reason in seajam("check", *words, f"--set=script={script}", status=2).stderr
+
+
+def test_samples_reach_a_listener_that_has_moved_far_away(replay):
+    scenario = {"modems": modems(b=[100, 0, 50]), "timing": {"slot": 1}, "stop": 1}
+    scenario["script"] = [live(1, {"modems.b.at": [3000, 0, 50]})]
+    sent = np.concatenate([np.zeros(16000), 0.5 * ping(2000, 0.005, rate=8000)])
+    heard = replay(scenario, sent, rate=8000)
+    assert np.argmax(abs(heard)) - np.argmax(abs(sent)) == pytest.approx(3000 / 1500 * 8000, abs=3)
+
+
+def test_a_jammer_cannot_take_a_strategy_that_its_band_cannot_serve(seajam):
+    script = json.dumps([live(1, {"jammers.intruder.strategy": "reactive"})])
+    words = ["--set=band={from: 26 kHz, to: 28 kHz}", "--set=jammers.intruder.strategy=static"]
+    done = seajam("check", "nm3-bench", *words, f"--set=script={script}", status=2)
+    assert "jammers.intruder: as `reactive`" in done.stderr
 
 
 def test_a_primary_drops_its_plans_and_keeps_its_chain(seajam):

@@ -4,6 +4,7 @@ import http.client
 import json
 import os
 import re
+import shutil
 import socket
 import subprocess
 from pathlib import Path
@@ -187,7 +188,7 @@ def test_watchers_that_never_read_are_left_behind(stage):
 
 
 def test_only_the_viewer_links_the_http_library():
-    programs = [path for path in BUILD.glob("seajam*") if path.is_file()]
+    programs = [path for path in BUILD.glob("seajam*") if shutil.which(path)]
     linked = [
         path.name for path in programs if b"microhttpd" in subprocess.check_output(["ldd", path])
     ]
