@@ -2,11 +2,15 @@
 
 #include "lib/core/memory.h"
 
-static char *event_of(const json_t *message) {
-    char *json = json_dumps(message, JSON_COMPACT | JSON_REAL_PRECISION(15));
-    char *event = text_format("data: %s\n\n", json);
-    free(json);
-    return event;
+#define EVENT_START "data: "
+#define EVENT_END "\n\n"
+#define JSON_FORM (JSON_COMPACT | JSON_REAL_PRECISION(15))
+
+static int add_bytes(const char *bytes, size_t size, void *context) {
+    Backlog *backlog = context;
+    for (size_t i = 0; i < size; i++)
+        backlog->ring[backlog->end++ % BACKLOG_BYTES] = bytes[i];
+    return 0;
 }
 
 void backlog_add(Backlog *backlog, const json_t *update) {
@@ -14,15 +18,17 @@ void backlog_add(Backlog *backlog, const json_t *update) {
     backlog->state = backlog->state ?: json_object();
     json_object_update_recursive(backlog->state, changes);
     json_decref(changes);
-    char *event = event_of(update);
-    for (const char *byte = event; *byte; byte++)
-        backlog->ring[backlog->end++ % BACKLOG_BYTES] = *byte;
-    free(event);
+    // Straight into the ring: a large text for each update would break up the heap without end.
+    add_bytes(EVENT_START, strlen(EVENT_START), backlog);
+    json_dump_callback(update, add_bytes, backlog, JSON_FORM);
+    add_bytes(EVENT_END, strlen(EVENT_END), backlog);
 }
 
 char *backlog_opening(const Backlog *backlog) {
     json_t *message = json_pack("{s:b,s:O*}", "is_opening", true, "state", backlog->state);
-    char *event = event_of(message);
+    char *json = json_dumps(message, JSON_FORM),
+         *event = text_format(EVENT_START "%s" EVENT_END, json);
+    free(json);
     json_decref(message);
     return event;
 }
