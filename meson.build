@@ -38,6 +38,8 @@ programs = [
   executable('seajam-sniffer', 'sniffer/main.c', dependencies: sniffer, install: true),
   executable('seajam-nm3', 'modem/main.c', dependencies: modem, install: true),
   executable('seajam-runner', runner_sources, dependencies: lib, install: true),
+  executable('seajam-view', view_sources, install: true,
+    dependencies: [lib, dependency('libmicrohttpd', include_type: 'system')]),
 ]
 
 # For Python. In a container its own libraries lie beside it, and an RPATH covers those that they

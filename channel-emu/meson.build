@@ -9,6 +9,8 @@ channel_sources = files(
   'medium/decoder.c', 'medium/flight.c', 'medium/geometry.c', 'medium/multipath.c',
   'medium/water.c',
   'metrics/digest.c', 'metrics/ledger.c', 'metrics/metrics.c', 'metrics/scoreboard.c',
+  'output/console.c', 'output/control_socket.c', 'output/feed.c', 'output/learning.c',
+  'output/saved_script.c',
   'output/outcomes.c', 'output/pacer.c', 'output/packet_counts.c', 'output/pcap.c',
   'output/printout.c', 'output/results.c', 'output/row_file.c', 'output/run.c', 'output/trace.c',
   'server/endings.c', 'server/gate.c', 'server/hub.c', 'server/patrol.c', 'server/program.c',

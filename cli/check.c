@@ -38,8 +38,8 @@ static void print_grid(const Scenario *scenario) {
     if (scenario->endless)
         printf("The run lasts until Ctrl-C");
     else
-        printf("The run lasts %ld slots (%.0f s)", (long)timing->slots,
-               to_seconds(timing->slots * timing->slot_ns));
+        printf("The run lasts %ld slots (%.0f s)", (long)scenario_slots(scenario),
+               to_seconds(scenario_slots(scenario) * timing->slot_ns));
     printf(", after %ld of warm-up.\n", (long)timing->warmup);
 }
 

@@ -44,6 +44,10 @@ static void print_next_steps(const Topology *topology) {
     char *keys = text_format("%s/keys", topology->folder), *endpoint = topology_endpoint(topology);
     printf("Wrote %s. To run it:\n  ", file);
     shell_print(stdout, (const char *[]){"docker", "compose", "--file", file, "up", NULL});
+    if (run_speed(topology->scenario, &topology->how->run)) {
+        fputs("To watch and steer it meanwhile:\n  ", stdout);
+        shell_print(stdout, (const char *[]){"seajam", "view", topology->folder, NULL});
+    }
     fflush(stdout);
     print_invitations(topology->scenario, endpoint, topology->how->keys ?: keys);
     free(endpoint);

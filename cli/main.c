@@ -11,6 +11,8 @@ static const struct {
     Command *run;
 } commands[] = {
     {"run", "Run a scenario", command_run},
+    {"set", "Change a real-time run while it goes", command_set},
+    {"view", "Serve a live page for a real-time run", command_view},
     {"new", "Copy a shipped scenario here to edit, or list them", command_new},
     {"check", "Validate a scenario; print its slot timing and link budgets", command_check},
     {"link", "Show the paths that sound takes between two actors", command_link},

@@ -1,6 +1,7 @@
 cli_sources = files(
   'check.c', 'command_line.c', 'compose.c', 'detect.c', 'junit.c', 'keys.c', 'link.c', 'main.c',
   'new.c', 'report.c', 'reproduce.c', 'run.c', 'scenarios.c', 'sweep.c', 'test.c', 'train.c',
+  'set.c', 'view.c', 'launch/viewer.c', 'sweep/curves.c',
   'check/margins.c',
   'detect/annotate.c', 'detect/print.c', 'detect/report.c', 'detect/scan.c', 'detect/text.c',
   'detect/watch.c',
@@ -16,6 +17,19 @@ cli_sources = files(
   'sweep/batch.c', 'sweep/design.c', 'sweep/fingerprint.c', 'sweep/grid.c', 'sweep/journal.c',
   'sweep/merge.c', 'sweep/progress.c', 'sweep/table.c', 'sweep/variation.c',
   'test/referee.c',
+)
+
+live_assets = files(
+  'view/assets/controls.js', 'view/assets/live.css', 'view/assets/live.js',
+  'view/assets/panels.js', 'view/assets/water.js',
+)
+
+view_sources = files(
+  'view/backlog.c', 'view/door.c', 'view/main.c', 'view/page.c', 'view/site.c',
+) + custom_target('live_assets',
+  input: ['../tools/embed.py', live_assets],
+  output: 'live_assets.c',
+  command: [find_program('python3'), '@INPUT0@', '@OUTPUT@', 'live_assets', live_assets],
 )
 
 runner_sources = files(

@@ -30,6 +30,7 @@ lib_sources = files(
   'report/deliveries.c', 'report/mean.c', 'report/network.c', 'report/ocean.c', 'report/output.c',
   'report/page.c', 'report/rows.c', 'report/run_page.c', 'report/timeline.c',
   'scenario/actor_keys.c', 'scenario/actors.c', 'scenario/change.c', 'scenario/coverage.c',
+  'scenario/controls.c', 'scenario/prospect.c', 'scenario/proposal.c', 'scenario/steering.c',
   'scenario/effects.c', 'scenario/expectations.c', 'scenario/files.c', 'scenario/kinds.c',
   'scenario/links.c', 'scenario/load.c', 'scenario/modems.c', 'scenario/mover.c',
   'scenario/network.c',
@@ -41,6 +42,7 @@ lib_sources = files(
   'signals/field.c', 'signals/reference.c', 'signals/sampling.c', 'signals/synthesis.c',
   'signals/traffic.c', 'signals/window.c',
   'transport/address.c', 'transport/connection.c', 'transport/endpoint.c', 'transport/keys.c',
+  'transport/control.c', 'transport/json_lines.c',
   'transport/program.c', 'transport/pty.c', 'transport/serial.c', 'transport/tcp.c',
 )
 
@@ -54,6 +56,8 @@ report_assets = files(
   'report/assets/ocean.js', 'report/assets/page.html', 'report/assets/page.js',
   'report/assets/run.js', 'report/assets/spectrum.js', 'report/assets/study.js',
   'report/assets/sweep.js',
+  'report/assets/channels.js', 'report/assets/heat.js', 'report/assets/paper.js',
+  'report/assets/svg.js', 'report/assets/words.js',
 ) + files(get_option('chart_js'))
 
 foreach table : ['shipped_scenarios', 'shipped_models', 'report_assets']

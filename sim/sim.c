@@ -93,9 +93,7 @@ static int64_t pace(Run *run) {
     int64_t due_ns = pacer_wall_ns(&run->pacer, next_ns);
     if (!due_ns)
         return pacer_unpaced_until_ns(&run->pacer);
-    struct timespec due = {due_ns / SECOND_NS, due_ns % SECOND_NS};
-    bool interrupted = clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL) != 0;
-    return interrupted ? 0 : next_ns;
+    return pacer_sleep_towards(due_ns) ? next_ns : 0;
 }
 
 bool sim_step(Sim *sim, Error *error) {

@@ -37,6 +37,16 @@ static int64_t next_change_slot(const Emulator *emulator, const Station *station
     return scenario->timing.slots;
 }
 
+// A primary has planned past a change that was not foreseen.
+void briefing_note_change(Emulator *emulator, Station *station, const ActorSpec *spec) {
+    if (spec->role != ROLE__PRIMARY || station->until_slot <= emulator->slot ||
+        emit_alike(spec, &station->spec))
+        return;
+    transceiver_fall_silent(emulator, station);
+    station->until_slot = emulator->slot;
+    station->cancelled_plans++;
+}
+
 static PrimarySetup *brief_primary(const Emulator *emulator, Station *station, Arena *arena) {
     if (station->until_slot <= later(emulator->slot, 0))
         station->until_slot = next_change_slot(emulator, station);
@@ -44,7 +54,7 @@ static PrimarySetup *brief_primary(const Emulator *emulator, Station *station, A
     return MESSAGE(arena, PrimarySetup, primary_setup__descriptor, .channel = primary->channel,
                    .busy_to_idle = for_channel(primary->busy_to_idle, primary->channel),
                    .idle_to_busy = for_channel(primary->idle_to_busy, primary->channel),
-                   .until_slot = station->until_slot);
+                   .until_slot = station->until_slot, .cancelled_plans = station->cancelled_plans);
 }
 
 static int64_t backoff_ns(const Scenario *scenario) {
@@ -75,7 +85,7 @@ static NetworkSetup *brief_network(Emulator *emulator, Station *station, Arena *
         .routing = (char *)network->router->kind.name,
         .tries = network->retries == UNSET ? 0 : network->retries + 1, .queue = network->queue,
         .backoff_ns = backoff_ns(scenario), .beacon_ns = beacon_ns(scenario),
-        .reach_ns = network->reach_ns, .body_bytes = node->body_bytes, .turn = node->turn,
+        .reach_ns = emulator->reach_ns, .body_bytes = node->body_bytes, .turn = node->turn,
         .turns = network->senders, .traffic = (char *)traffic,
         .interval_ns = node->traffic.interval_ns,
         .destination = node->destination < 0 ? ADDRESS_ALL : node->destination,

@@ -15,7 +15,9 @@ Emulator *emulator_create(const Scenario *scenario, double speed) {
         .reports_sinr = scenario->network.reports_sinr,
         .slot = -scenario->timing.warmup - 1,
         .longest_delay_ns = reach_longest_delay_ns(scenario),
-        .agenda = agenda_create(TIMER_KINDS * count),
+        .reach_ns = scenario->network.reach_ns,
+        .agenda = agenda_create(STOP * count + 1),
+        .steering = steering_create(scenario),
         .stations = {NEW_ARRAY(Station, count), count},
         .window_ns = window_duration_ns(&scenario->band, window_length(scenario->band.channels)),
         .geometry = geometry_create(scenario),
@@ -48,6 +50,9 @@ Emulator *emulator_create(const Scenario *scenario, double speed) {
     EACH (station, emulator->stations)
         briefing_update(emulator, station);
     set_timer(emulator, emulator->stations.items, SLOT, 0);
+    if (scenario->stop_ns)
+        set_timer(emulator, emulator->stations.items, STOP,
+                  slot_start_ns(&scenario->timing, 0) + scenario->stop_ns);
     return emulator;
 }
 
@@ -84,6 +89,7 @@ void emulator_destroy(Emulator *emulator) {
         free(launch->flight);
     EACH (absence, emulator->absences)
         free(absence->cause);
+    steering_destroy(emulator->steering);
     ledger_destroy(emulator->ledger);
     digest_destroy(emulator->digest);
     scoreboard_release(&emulator->board);
@@ -118,6 +124,14 @@ void emulator_observe(Emulator *emulator, Observer observer) {
     *APPEND(emulator->observers) = observer;
 }
 
+Steering *emulator_steering(const Emulator *emulator) {
+    return emulator->steering;
+}
+
+Position emulator_position(const Emulator *emulator, unsigned actor) {
+    return geometry_position(emulator->geometry, actor);
+}
+
 int64_t emulator_now_ns(const Emulator *emulator) {
     return emulator->now_ns;
 }
@@ -126,9 +140,22 @@ int64_t emulator_next_ns(const Emulator *emulator) {
     return emulator->over ? NEVER_NS : agenda_first(&emulator->agenda).time_ns;
 }
 
+bool emulator_is_at_rest(const Emulator *emulator) {
+    EACH (station, emulator->stations)
+        if (station->awaited)
+            return false;
+    return emulator_next_ns(emulator) > emulator->now_ns;
+}
+
 double emulator_progress(const Emulator *emulator) {
-    const Timing *timing = &emulator->scenario->timing;
-    return (double)emulator->now_ns / (double)slot_start_ns(timing, timing->slots);
+    const Scenario *scenario = emulator->scenario;
+    return (double)emulator->now_ns /
+           (double)slot_start_ns(&scenario->timing, scenario_slots(scenario));
+}
+
+static void stop_in_good_order(Emulator *emulator, Station *station) {
+    (void)station;
+    emulator_stop(emulator, "");
 }
 
 static void come_due(Emulator *emulator, Station *station) {
@@ -145,6 +172,7 @@ ActorIndices emulator_advance(Emulator *emulator, int64_t until_ns) {
         [SENSE] = transceiver_sense,       [SAMPLE] = hydrophone_sample,
         [VERDICTS] = hydrophone_score,     [WAKE] = come_due,
         [TRANSMIT] = transceiver_transmit, [PLAY] = sound_tick,
+        [STOP] = stop_in_good_order,
     };
     unsigned count = emulator->stations.count;
     emulator->due.count = 0;

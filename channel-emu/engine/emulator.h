@@ -3,6 +3,7 @@
 #pragma once
 
 #include "channel-emu/medium/events.h"
+#include "lib/scenario/steering.h"
 
 #include <jansson.h>
 
@@ -22,9 +23,15 @@ void emulator_skip_encryption(Emulator *emulator);
 // Adds an observer to those that it has.
 void emulator_observe(Emulator *emulator, Observer observer);
 
+// For live changes, and how things stand.
+Steering *emulator_steering(const Emulator *emulator);
+Position emulator_position(const Emulator *emulator, unsigned actor);
+
 int64_t emulator_now_ns(const Emulator *emulator);
 // When something next happens; NEVER_NS once the run is over.
 int64_t emulator_next_ns(const Emulator *emulator);
+// All that was due by now has happened, and no answer is awaited.
+bool emulator_is_at_rest(const Emulator *emulator);
 // From 0 to 1, counting the warm-up.
 double emulator_progress(const Emulator *emulator);
 

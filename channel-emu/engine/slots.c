@@ -60,15 +60,20 @@ static void settle_slot(Emulator *emulator) {
 
 static const Step *take_step(Emulator *emulator) {
     const Scenario *scenario = emulator->scenario;
-    if (emulator->next_step == scenario->script.count ||
-        scenario->script.items[emulator->next_step].slot != emulator->slot)
+    emulator->next_step += emulator->next_step < scenario->script.count &&
+                           scenario->script.items[emulator->next_step].slot == emulator->slot;
+    const Step *step = steering_take(emulator->steering, emulator->slot);
+    if (!step)
         return NULL;
-    const Step *step = &scenario->script.items[emulator->next_step++];
+    emulator->reach_ns = later(emulator->reach_ns, step->reach_ns);
+    emulator->longest_delay_ns = later(emulator->longest_delay_ns, step->longest_delay_ns);
+    NOTIFY(emulator, step, step);
     if (!seas_are_equal(geometry_sea(emulator->geometry), &step->sea))
         NOTIFY(emulator, sea, &step->sea);
     EACH (change, step->changes) {
         Station *station = &emulator->stations.items[change->actor];
         station->needs_setup |= change->spec.active && !station->spec.active;
+        briefing_note_change(emulator, station, &change->spec);
         station->spec = change->spec;
         battery_settle(emulator, station);
     }

@@ -24,6 +24,7 @@ typedef enum {
     PLAY,
     WAKE,
     TRANSMIT,
+    STOP,
     TIMER_KINDS
 } TimerKind;
 
@@ -162,6 +163,7 @@ typedef struct {
     struct Stream *stream;  // an audio modem's
 
     int64_t until_slot; // a primary's: the script's next change to it
+    unsigned cancelled_plans;
     ChannelGains gains;
     LIST(ChannelModel) fitted;
     DatagramCounts datagrams;
@@ -186,8 +188,10 @@ struct Emulator {
 
     int64_t now_ns, slot;
     int64_t longest_delay_ns; // no sound that matters takes longer
+    int64_t reach_ns;         // of any link that can work
     Agenda agenda;
-    size_t next_step;
+    Steering *steering;
+    size_t next_step; // of those that are foreseen
     bool over;
     char *stopped_by; // NULL unless it ended early
 
@@ -247,7 +251,9 @@ static inline void wake_now(Emulator *emulator, const Station *station) {
 // briefing.c: an actor's own part of the scenario.
 // Notes that the station needs its setup, if that has changed since it was last told.
 void briefing_update(Emulator *emulator, Station *station);
-// The same, for when actors have only moved.
+// Call it before the station takes a new spec.
+void briefing_note_change(Emulator *emulator, Station *station, const ActorSpec *spec);
+// As briefing_update(), for when actors have only moved.
 void briefing_follow(Emulator *emulator, Station *station);
 
 // knowledge.c: the truths that some actors are told.

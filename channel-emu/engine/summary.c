@@ -162,7 +162,7 @@ static json_t *actor_json(const ActorSpec *actor) {
 
 static json_t *setting_json(const Emulator *emulator) {
     const Scenario *scenario = emulator->scenario;
-    json_t *actors = json_array(), *script = json_array();
+    json_t *actors = json_array(), *script = steering_script_json(emulator->steering);
     EACH (station, emulator->stations) {
         if (station->index != station->spec.first_of_entry)
             continue;
@@ -171,9 +171,6 @@ static json_t *setting_json(const Emulator *emulator) {
         helm_amend(emulator, station, entry);
         json_array_append_new(actors, entry);
     }
-    EACH (step, scenario->script)
-        json_array_append_new(script, json_pack("{s:I,s:o}", "slot", (json_int_t)step->slot,
-                                                "change", utf8_json(step->description)));
     const Timing *timing = &scenario->timing;
     const Band *band = &scenario->band;
     return json_pack("{s:f,s:f,s:f,s:I,s:f,s:f,s:i,s:o,s:o}", "slot_s", to_seconds(timing->slot_ns),

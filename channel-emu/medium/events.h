@@ -30,5 +30,6 @@ typedef struct {
     void (*flight)(void *context, const Flight *flight);
     void (*window)(void *context, const SnifferWindow *window);
     void (*verdicts)(void *context, const Verdicts *verdicts, const Verdict *truth);
-    void (*sea)(void *context, const Sea *sea); // at the start, and when it changes
+    void (*sea)(void *context, const Sea *sea);    // at the start, and when it changes
+    void (*step)(void *context, const Step *step); // of the script, or a live one
 } Observer;

@@ -163,8 +163,16 @@ static void cut_short(void *context, const Transmission *unsent) {
             voice_cut(part->voice, seconds_at(mixer, unsent->start_ns));
 }
 
+// A live step may take an actor farther than was foreseen.
+static void reach_farther(void *context, const Step *step) {
+    Mixer *mixer = context;
+    double more_s = fmax(0, to_seconds(step->longest_delay_ns) + spare_s - mixer->waters.longest_s);
+    mixer->waters.longest_s += more_s;
+    mixer->memory_s += more_s;
+}
+
 Observer mixer_observer(Mixer *mixer) {
-    return (Observer){mixer, add_onset, cut_short};
+    return (Observer){mixer, add_onset, cut_short, .step = reach_farther};
 }
 
 void mixer_give(Mixer *mixer, unsigned source, double rate_hz, int64_t first, size_t count,

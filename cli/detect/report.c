@@ -147,7 +147,7 @@ static void end(Output *output, const Scan *scan, const Error *failure) {
 
 static void finish(Output *output) {
     Report *report = output->state;
-    fprintf(output->file, "<script>\n%s</script>\n", asset_find(report_assets, "detect.js")->text);
+    page_write_scripts(output->file, report_assets, (const char *[]){"svg.js", "detect.js", NULL});
     real_fft_destroy(report->fft);
     free(report->taper);
     free(report);

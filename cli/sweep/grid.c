@@ -2,6 +2,7 @@
 
 #include "channel-emu/metrics/metrics.h"
 #include "cli/launch/launch.h"
+#include "cli/sweep/curves.h"
 #include "cli/sweep/fingerprint.h"
 #include "cli/sweep/variation.h"
 #include "sim/sim.h"
@@ -138,7 +139,7 @@ void grid_release(Grid *grid) {
 }
 
 size_t grid_row_size(const Grid *grid) {
-    return ROW_START_BYTES + CELL_BYTES * grid->design->metrics.count;
+    return ROW_START_BYTES + CELL_BYTES * grid->design->metrics.count + CURVES_ROW_BYTES;
 }
 
 // Each number is written as in summary.json.
@@ -151,7 +152,7 @@ void grid_write_row(const Grid *grid, size_t run, json_t *summary, char *row) {
         if (json_is_number(value))
             row += json_dumpb(value, row, CELL_BYTES, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
     }
-    memcpy(row, "\n", 2);
+    memcpy(curves_write(design, summary, row), "\n", 2);
 }
 
 bool grid_play(const Grid *grid, size_t run, char *row, Error *error) {

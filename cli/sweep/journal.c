@@ -20,7 +20,7 @@ typedef struct Book {
 static bool is_row(const Design *design, const char *line, const char *end, size_t *run) {
     size_t commas = 0;
     for (const char *byte = line; byte < end; byte++) {
-        if (!*byte || !strchr("0123456789abcdef.,+-", *byte))
+        if (!*byte || !strchr("0123456789abcdef.,+-;:", *byte))
             return false;
         commas += *byte == ',';
     }

@@ -1,6 +1,7 @@
 #include "cli/sweep/merge.h"
 
 #include "channel-emu/metrics/metrics.h"
+#include "cli/sweep/curves.h"
 #include "cli/sweep/table.h"
 #include "lib/core/csv.h"
 #include "lib/report/page.h"
@@ -57,10 +58,6 @@ static void write_setting(FILE *file, const Design *design, size_t setting) {
     }
 }
 
-static size_t row_length(const char *row) {
-    return (const char *)rawmemchr(row, '\n') - row;
-}
-
 static void write_results(FILE *file, const void *context) {
     const Journals *journals = context;
     const Design *design = &journals->design;
@@ -74,7 +71,7 @@ static void write_results(FILE *file, const void *context) {
     for (size_t run = 0; run < design_runs(design); run++) {
         write_setting(file, design, run / design->seeds);
         fprintf(file, "%s,", seed_text(design_seed(design, run)).digits);
-        fwrite(journals->rows[run], 1, row_length(journals->rows[run]) + 1, file);
+        fprintf(file, "%.*s\n", (int)strcspn(journals->rows[run], ";\n"), journals->rows[run]);
     }
 }
 
@@ -112,7 +109,7 @@ static void write_means(FILE *file, const void *context) {
     }
 }
 
-static bool write_page(const char *folder, const Table *table, Error *error) {
+static bool write_page(const char *folder, const Table *table, json_t *curves, Error *error) {
     const Design *design = table->design;
     json_t *data = design_to_json(design), *metrics = json_array(), *headlines = json_array();
     for (size_t metric = 0; metric < design->metrics.count; metric++) {
@@ -129,7 +126,8 @@ static bool write_page(const char *folder, const Table *table, Error *error) {
         json_array_append_new(headlines, json_integer((json_int_t)table->headlines[i]));
     json_object_set_new(data, "means", metrics);
     json_object_set_new(data, "headlines", headlines);
-    bool written = page_write(folder, (const char *[]){"sweep.js", NULL}, data, error);
+    json_object_set_new(data, "curves", curves);
+    bool written = page_write(folder, (const char *[]){"words.js", "sweep.js", NULL}, data, error);
     json_decref(data);
     return written;
 }
@@ -139,7 +137,7 @@ static bool write_all(const char *folder, const Journals *journals, Error *error
     Table table = table_create(&journals->design, means);
     bool written = output_write(folder, "results.csv", write_results, journals, error) &&
                    output_write(folder, "means.csv", write_means, &table, error) &&
-                   write_page(folder, &table, error);
+                   write_page(folder, &table, curves_json(journals), error);
     if (written) {
         table_print(&table, stdout);
         printf("\nEvery run is in %s/results.csv, and the charts in %s/report.html\n", folder,

@@ -38,6 +38,10 @@ static const Spelling *const spellings[] = {
     [UNIT_WATT] = (const Spelling[]){{"W", 1}, {"mW", 1e-3L}, {"uW", 1e-6L}, {0}},
 };
 
+const char *unit_symbol(Unit unit) {
+    return spellings[unit]->symbol;
+}
+
 static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }

@@ -21,6 +21,9 @@ typedef enum {
     UNIT_WATT,
 } Unit;
 
+// Of the base unit; empty if it has none.
+const char *unit_symbol(Unit unit);
+
 // Gives a finite value in the base unit, from `least` to `most`.
 bool quantity_read(const Tree *tree, Unit unit, double least, double most, double *value,
                    Error *error);

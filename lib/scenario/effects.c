@@ -253,7 +253,17 @@ static void release(Listing *listing) {
     arena_release(&listing->memory);
 }
 
+// Those are worked out only as a run goes, and may make any key count.
+static bool has_live_steps(const Scenario *scenario) {
+    EACH (line, scenario->lines)
+        if (line->live)
+            return true;
+    return false;
+}
+
 bool scenarios_may_differ(const Scenario *a, const Scenario *b, json_t *reasons) {
+    if (has_live_steps(a) || has_live_steps(b))
+        return true;
     Listing first = list_facts(a), second = list_facts(b);
     bool differ = differ_in_what_counts(&first, &second);
     if (!differ)

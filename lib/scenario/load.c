@@ -1,13 +1,15 @@
 // From text to a scenario, stage by stage.
 #include "lib/core/file.h"
 #include "lib/scenario/reading.h"
+#include "lib/scenario/steering.h"
 
 #include <sys/stat.h>
 
 static bool fit_to_places(Reader *reader) {
     Scenario *scenario = scenario_of(reader);
     scenario->timing = scenario->given_timing;
-    return scenario->catalogue->derive_timing(scenario, reader->error) && check_coverage(reader);
+    return scenario->catalogue->derive_timing(scenario, reader->error) && check_coverage(reader) &&
+           steering_rehearse(scenario, reader->error);
 }
 
 static bool read_scenario(Reader *reader, Names settings) {

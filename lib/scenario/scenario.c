@@ -42,6 +42,12 @@ const char *role_section(Role role) {
     return sections[role];
 }
 
+int64_t scenario_slots(const Scenario *scenario) {
+    const Timing *timing = &scenario->timing;
+    return scenario->stop_ns ? earlier(timing->slots, 1 + (scenario->stop_ns - 1) / timing->slot_ns)
+                             : timing->slots;
+}
+
 double faintest_sensed_snr(const Scenario *scenario, const ActorSpec *sensor) {
     // An energy detector notices what moves its reading by a standard deviation.
     double time_bandwidth = to_seconds(scenario->timing.sense_ns) * scenario->band.channel_hz;

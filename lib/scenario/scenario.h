@@ -187,6 +187,7 @@ typedef struct {
     unsigned actor;
     ActorSpec spec;
     bool moved, rerouted; // the step sets `at`; it sets `waypoints`
+    bool is_implied;      // by a live change to another actor
 } Change;
 
 // How things stand from one slot of the script on.
@@ -195,7 +196,20 @@ typedef struct {
     Sea sea;
     LIST(Change) changes;
     const char *description;
+    int64_t reach_ns, longest_delay_ns; // what a live step calls for; else 0
 } Step;
+
+typedef LIST(Step) Steps;
+
+// An item of `script`, as it is written.
+typedef struct {
+    int64_t slot;
+    Tree *set;
+    bool live; // the run does not see it coming
+    size_t order;
+} ScriptLine;
+
+typedef SLICE(ScriptLine) ScriptLines;
 
 typedef struct {
     const char *metric;
@@ -225,7 +239,8 @@ typedef struct Scenario {
     bool seed_drawn;             // by `seed: random`
     Timing timing, given_timing; // the latter still has what is DERIVED
     Network network;
-    bool endless; // `slots: endless`: it runs until Ctrl-C
+    bool endless;    // `slots: endless`, and no `stop`: it runs until Ctrl-C
+    int64_t stop_ns; // from the start of slot 0; 0 to play all the slots
     Sea sea;
     const char *sea_account; // lines on what was read of its profile, or NULL
     double doppler_tolerance_mps;
@@ -238,7 +253,8 @@ typedef struct Scenario {
     LIST(ActorSpec) actors; // sorted by entry, so that the file's order changes nothing
     Programs programs;
     SLICE(Link) links;
-    LIST(Step) script; // by slot, one step for each
+    Steps script;      // by slot, one step for each; without the live lines
+    ScriptLines lines; // by slot, and the live ones last in each
     LIST(Expectation) expectations;
 
     int64_t needed_guard_ns; // with less, sensing is stale
@@ -282,6 +298,9 @@ bool scenario_needs_real_time(const Scenario *scenario);
 
 // Whether the jammer's band lets it act on a modem that has this span.
 bool jammer_reaches(const ActorSpec *jammer, Span span);
+
+// How many slots it plays, in whole or in part.
+int64_t scenario_slots(const Scenario *scenario);
 
 // The faintest sound, over the noise, that changes what the actor senses.
 double faintest_sensed_snr(const Scenario *scenario, const ActorSpec *sensor);

@@ -150,6 +150,7 @@ const Field scenario_fields[] = {
     {"title", read_title, AT(title), .why_unused = as_a_label},
     {"seed", read_seed, AT(seed), "1", UNIT_NONE, 0, 0x1p53 - 1},
     {"slots", read_slots, AT(timing.slots), "1000", UNIT_NONE, 1, SLOT_LIMIT},
+    {"stop", read_duration, AT(stop_ns), .least = 1e-9, .most = 2e9},
     {"warmup", read_derivable_whole, AT(timing.warmup), "derived", UNIT_NONE, 0, SLOT_LIMIT},
     {"timing", read_section, AT(timing), "{}", .fields = timing_fields},
     {"sea", read_section, AT(sea), "{}", .fields = sea_fields},
@@ -185,5 +186,6 @@ bool read_world(Reader *reader) {
     scenario->doppler_tolerance_mps = INFINITY;
     bool read = fields_read(reader, scenario_fields, scenario->resolved, scenario);
     scenario->given_timing = scenario->timing;
+    scenario->endless &= !scenario->stop_ns;
     return read && read_ocean(reader);
 }

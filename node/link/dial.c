@@ -29,14 +29,18 @@ Dial dial_start(const Stack *stack, const Policy *followed) {
         tune(stack, channel_span(band, policy->home_channel(stack->actor->options)));
     else if (receives(stack) && !followed)
         tune(stack, band_span(band));
-    return (Dial){stack, followed, .slot = -1};
+    return (Dial){stack, followed, .slot = -1,
+                  .acknowledges = stack->actor->setup->node->acknowledges};
 }
 
 int64_t dial_keep_time(Dial *dial, int64_t now_ns) {
-    if (!dial->followed)
-        return NEVER_NS;
     Actor *actor = dial->stack->actor;
     const Setup *setup = actor->setup;
+    if (!dial->followed) {
+        if (dial->acknowledges != setup->node->acknowledges) // a live step has brought it a sender
+            *dial = dial_start(dial->stack, NULL);
+        return NEVER_NS;
+    }
     int64_t slot = slot_at(setup->timing, now_ns);
     if (slot > dial->slot) {
         dial->slot = slot;

@@ -8,6 +8,7 @@ typedef struct {
     const Policy *followed; // its senders', if it hears one channel at a time
     Itinerary itinerary;    // the latest that it has been told
     int64_t slot;           // that it is tuned for
+    bool acknowledges;      // as its setup said at the start
 } Dial;
 
 Dial dial_start(const Stack *stack, const Policy *followed);

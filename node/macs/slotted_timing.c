@@ -90,7 +90,7 @@ static bool limit_slots(Scenario *scenario, Error *error) {
     bool counts_ticks = scenario->network.mac->time == TIME_UNSLOTTED;
     int64_t most_slots = counts_ticks ? (int64_t)INT32_MAX * FRAME_TICK_NS / timing->slot_ns
                                       : longest_run_ns / timing->slot_ns - timing->warmup;
-    if (scenario->endless)
+    if (scenario->endless || scenario->stop_ns)
         timing->slots = later(1, earlier(timing->slots, most_slots));
     return timing->slots <= most_slots ||
            BLAME(tree_get(scenario->resolved, "slots"), error,

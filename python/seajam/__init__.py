@@ -7,6 +7,7 @@ from seajam import _requirements as _requirements
 from seajam import seajam_pb2 as wire
 from seajam.actor import Actor
 from seajam.connection import SeajamError
+from seajam.control import Control, RefusedError
 from seajam.decision import Decision
 from seajam.frame import Header, Kind
 from seajam.jammer import Jammer
@@ -16,12 +17,14 @@ from seajam.sweeps import sweep
 
 __all__ = [
     "Actor",
+    "Control",
     "Decision",
     "Header",
     "Jammer",
     "Kind",
     "Outcome",
     "Policy",
+    "RefusedError",
     "SeajamError",
     "run",
     "sweep",

@@ -458,16 +458,18 @@ class Plan(_message.Message):
     def __init__(self, turn: _Optional[int] = ..., wake_ns: _Optional[int] = ..., senses: _Optional[_Iterable[_Union[Sense, _Mapping]]] = ..., transmits: _Optional[_Iterable[_Union[Transmit, _Mapping]]] = ..., listen: _Optional[_Union[Listen, _Mapping]] = ..., sample: _Optional[_Union[Sample, _Mapping]] = ..., meter: _Optional[_Union[Meter, _Mapping]] = ..., course: _Optional[_Union[Course, _Mapping]] = ..., accepted: _Optional[_Iterable[int]] = ..., fitted: _Optional[_Iterable[_Union[ChannelModel, _Mapping]]] = ..., verdicts: _Optional[_Union[Verdicts, _Mapping]] = ..., datagrams: _Optional[_Union[DatagramCounts, _Mapping]] = ..., program: _Optional[_Union[ProgramNews, _Mapping]] = ..., packets: _Optional[_Iterable[_Union[PacketNote, _Mapping]]] = ..., modem: _Optional[_Union[ModemNews, _Mapping]] = ..., audio: _Optional[_Union[AudioOut, _Mapping]] = ...) -> None: ...
 
 class PrimarySetup(_message.Message):
-    __slots__ = ["busy_to_idle", "channel", "idle_to_busy", "until_slot"]
+    __slots__ = ["busy_to_idle", "cancelled_plans", "channel", "idle_to_busy", "until_slot"]
     BUSY_TO_IDLE_FIELD_NUMBER: _ClassVar[int]
+    CANCELLED_PLANS_FIELD_NUMBER: _ClassVar[int]
     CHANNEL_FIELD_NUMBER: _ClassVar[int]
     IDLE_TO_BUSY_FIELD_NUMBER: _ClassVar[int]
     UNTIL_SLOT_FIELD_NUMBER: _ClassVar[int]
     busy_to_idle: float
+    cancelled_plans: int
     channel: int
     idle_to_busy: float
     until_slot: int
-    def __init__(self, channel: _Optional[int] = ..., busy_to_idle: _Optional[float] = ..., idle_to_busy: _Optional[float] = ..., until_slot: _Optional[int] = ...) -> None: ...
+    def __init__(self, channel: _Optional[int] = ..., busy_to_idle: _Optional[float] = ..., idle_to_busy: _Optional[float] = ..., until_slot: _Optional[int] = ..., cancelled_plans: _Optional[int] = ...) -> None: ...
 
 class ProgramNews(_message.Message):
     __slots__ = ["ending", "output", "started", "status", "stopped"]

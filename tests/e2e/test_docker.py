@@ -9,6 +9,7 @@ import subprocess
 import time
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 import yaml
@@ -249,6 +250,32 @@ def test_a_topology_exits_with_the_verdict(seajam, compose, guest, strategy, sta
     [folder] = Path("sea/results").iterdir()
     assert saved_summary(folder)["complete"]
     assert f'failures="{status}"' in (folder / "junit.xml").read_text()
+
+
+def test_a_run_in_containers_is_watched_and_steered_from_the_host(stage, seajam, summary):
+    run = DockerRun(stage, write_scenario(slots="endless"), "--realtime=20", "--view")
+    url = read_until(run.process, "The live page").split()[-1]
+    wait_for_frames("out/unfinished")
+    with build_opener(ProxyHandler({})).open(url.replace("/?", "/events?")) as events:
+        assert any(b'"fate":"delivered"' in line for line in events)
+    seajam("set", "out", "jammers.intruder.strategy=reactive")
+    wait_for_frames("out/unfinished")
+    run.process.send_signal(signal.SIGINT)
+    run.finish(0)
+    assert saved_summary()["setting"]["script"][0]["live"]
+    assert summary("out/scenario.yaml")["digest"] == saved_summary()["digest"]
+
+
+def test_a_topology_is_steered_from_the_host(seajam, compose, summary):
+    seajam("compose", write_scenario(slots="endless"), "--out=sea", "--realtime=20")
+    compose("up", "--detach")
+    [folder] = wait_until(lambda: list(Path("sea/results").iterdir()))
+    wait_for_frames(folder)
+    seajam("set", "sea", "nodes.auv.at=[100, 0, 50]")
+    wait_for_frames(folder)
+    compose("kill", "-s", "SIGINT", "channel")
+    wait_until(lambda: "stopped_by" in saved_summary(folder))
+    assert summary(folder / "scenario.yaml")["digest"] == saved_summary(folder)["digest"]
 
 
 def test_shipped_topology(stage, summary, compose, image, monkeypatch):

@@ -105,6 +105,7 @@ ROUTE = [[2000, 900000, 50]]
 TRIALS = {
     "seed": 2,
     "slots": 500,
+    "stop": "10 min",
     "warmup": 10,
     "timing.slot": "9 s",
     "timing.guard": "1 ms",
