@@ -100,7 +100,7 @@ static void put_record(Buffer *record, const Scenario *scenario, const Flight *f
     put_number(record, flight->label.destination, 2);
     const char *texts[] = {trace_kind(flight),
                            trace_name(scenario, (int)transmission->source, ""),
-                           trace_name(scenario, flight->addressee, "all"),
+                           trace_receiver(scenario, flight),
                            fate_name(reception->fate),
                            trace_name(scenario, reception->culprit, ""),
                            flight->label.kind ?: ""};

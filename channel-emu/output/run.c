@@ -70,7 +70,7 @@ Run *run_start(const Scenario *scenario, const RunOptions *options, Error *error
             return NULL;
         }
     }
-    run->emulator = emulator_create(scenario, speed > 0);
+    run->emulator = emulator_create(scenario, speed);
     if (run->results)
         emulator_observe(run->emulator, results_observer(run->results));
     emulator_observe(run->emulator, packet_counts_observer(&run->packets));

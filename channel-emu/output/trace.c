@@ -87,7 +87,7 @@ void trace_flight(FILE *file, const Scenario *scenario, const Flight *flight) {
     place = put_seconds(place, transmission->end_ns - transmission->start_ns);
     place = put_text(place, trace_kind(flight));
     place = put_text(place, trace_name(scenario, (int)transmission->source, ""));
-    place = put_text(place, trace_name(scenario, flight->addressee, "all"));
+    place = put_text(place, trace_receiver(scenario, flight));
     place = put_whole(place, flight->channel);
     place = put_whole(place, (int64_t)flight->size);
     place = flight->has_header ? put_whole(place, flight->header.payload_id) : put_text(place, "");
@@ -171,7 +171,7 @@ void trace_live(FILE *file, const Scenario *scenario, const Flight *flight) {
     fprintf(file, "%10.3f s  %s -> %s  %s, %.1f kHz: %s%s%s%s\n",
             to_seconds(trace_time_ns(scenario, flight->transmission.start_ns)),
             trace_name(scenario, (int)flight->transmission.source, ""),
-            has_address ? address : trace_name(scenario, flight->addressee, "all"),
+            has_address ? address : trace_receiver(scenario, flight),
             flight->label.kind ?: trace_kind(flight), span_centre(flight->transmission.span) / 1000,
             delivered ? "" : "lost to ", fate_name(reception->fate), blamed ? " " : "",
             trace_name(scenario, reception->culprit, ""));

@@ -21,3 +21,8 @@ void trace_serial(FILE *file, const Scenario *scenario, unsigned modem, int64_t 
                   const SerialBytes *part);
 
 void trace_live(FILE *file, const Scenario *scenario, const Flight *flight);
+
+// Empty for a packet whose address no modem has.
+static inline const char *trace_receiver(const Scenario *scenario, const Flight *flight) {
+    return trace_name(scenario, flight->addressee, flight->is_stray ? "" : "all");
+}

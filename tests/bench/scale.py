@@ -45,9 +45,7 @@ def ten_times():
         )
         print(f"  {name}: {large[1] / small[1]:.0f}x a slot")
         for count, (start_s, slot_s, megabytes) in (nodes, small), (10 * nodes, large):
-            print(
-                f"    {count:5} nodes: {start_s:6.2f} s, {1000 * slot_s:7.2f} ms, {megabytes:4.0f} MB"
-            )
+            print(f"    {count:5}: {start_s:6.2f} s, {1000 * slot_s:7.2f} ms, {megabytes:4.0f} MB")
 
 
 def private_megabytes(pid):

@@ -83,7 +83,7 @@ def test_a_packet_is_delivered_only_at_its_addressee(model):
     counts = [modems["auv"][key] for key in ("sent", "delivered", "acked", "timeouts")]
     assert counts == [2, 1, 1, 1]
     assert [modems[name]["received"] for name in ("auv", "buoy", "rov")] == [1, 1, 0]
-    assert [row["receiver"] for row in trace()][:2] == ["buoy", "auv"]
+    assert [row["receiver"] for row in trace()] == ["buoy", "auv", ""]
 
 
 def test_the_addressee_is_whoever_has_the_address_now():

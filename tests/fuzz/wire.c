@@ -36,7 +36,8 @@ void gate_send(Gate *gate, const Route *route, const Packet *packet) {
 
 static void greet(Roster *roster, unsigned actor) {
     const ActorSpec *spec = &roster->run->scenario->actors.items[actor];
-    Hello hello = {.protocol = PROTOCOL_VERSION, .name = (char *)spec->name, .role = spec->role};
+    Hello hello = {PROTOBUF_C_MESSAGE_INIT(&hello__descriptor), PROTOCOL_VERSION,
+                   (char *)spec->name, spec->role, .behaviour = ""};
     ToChannel message = {.session = roster->peers[actor].session + 1,
                          .body_case = TO_CHANNEL__BODY_HELLO,
                          .hello = &hello};

@@ -72,6 +72,6 @@ def seajam(scenario, slots, *options):
 
 
 def with_peak(*command):
-    """Seconds, megabytes and output. A child of Python would start with Python's peak as its own."""
+    """Seconds, megabytes and output. A child of Python would inherit its peak memory."""
     seconds, output = timed("/usr/bin/time", "-o", "peak", "-f", "%M", *command)
     return seconds, int(Path("peak").read_text()) / 1024, output

@@ -138,7 +138,7 @@ function addPrograms(grid) {
 function addPackets(grid) {
   const shown = [...summary.packets].sort((a, b) => b.sent - a.sent).slice(0, PACKET_ROW_LIMIT);
   const row = ({ sender, kind, to, sent, decoded }) => [sender, kind.replaceAll("_", " "), String(to).padStart(3, "0"), sent, decoded];
-  const columns = ["sender", "kind", "addressee", "sent", "decoded by any modem"];
+  const columns = ["sender", "kind", "addressee", "sent", "decoded there"];
   addTable(grid, { title: "Modem packets", width: "whole", columns, rows: shown.map(row), csv: () => [columns, ...summary.packets.map(row)],
     note: `${shown.length < summary.packets.length ? `The ${shown.length} most frequent. ` : ""}trace.csv has each packet, and serial.csv each modem's dialogue with its host.` });
 }
