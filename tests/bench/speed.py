@@ -71,7 +71,8 @@ def race_field(nodes, slots):
     sent = ns3(places, "trace", "frames", FIELD_LEVEL_DB)[1]
     print(
         f"  field of {nodes}, delivering {network['delivery_ratio']:.2f}:"
-        f" seajam {len(frames):,} frames in {ours_s:.2f} s; ns-3 {sent:,.0f} in {theirs_s:.2f} s; {ratio}"
+        f" seajam {len(frames):,} frames in {ours_s:.2f} s;"
+        f" ns-3 {sent:,.0f} in {theirs_s:.2f} s; {ratio}"
     )
 
 
