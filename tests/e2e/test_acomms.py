@@ -4,7 +4,7 @@ import contextlib
 import queue
 
 import pytest
-from harness import PATIENCE_S, wait_until
+from harness import PATIENCE_S, saved_summary, wait_until
 from hosts import bench
 
 acomms = pytest.importorskip("acomms")
@@ -44,20 +44,19 @@ class Client:
 
 @contextlib.contextmanager
 def clients(settings=None):
+    """The clients leave first, since one that has lost its port keeps trying to open it."""
     settings = {"modems.*.model": "micromodem"} | (settings or {})
-    with (
-        bench(settings, speed=8) as rig,
-        contextlib.closing(Client("auv")) as auv,
-        contextlib.closing(Client("buoy")) as buoy,
-    ):
-        yield rig, auv, buoy
+    with bench(settings, "--out", "out", speed=8) as rig:
+        with contextlib.closing(Client("auv")) as auv, contextlib.closing(Client("buoy")) as buoy:
+            yield auv, buoy
+        rig.interrupt()
 
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
 def test_pings_data_cycles_and_flexible_packets():
     from acomms.flexibledataprotocol import FDPacket
 
-    with clients() as (rig, auv, buoy):
+    with clients() as (auv, buoy):
         auv.modem.send_ping(2)
         assert auv.next("mpr").owtt == 0.5
         assert auv.next("cst")["snr_in"] > 40
@@ -77,7 +76,7 @@ def test_pings_data_cycles_and_flexible_packets():
         auv.modem.send_tdp(2, DATA, 1, ack=True)
         assert buoy.next("fdp").databytes == DATA
         assert [auv.next("ack").frame_num for _ in range(3)] == [1, 2, 3]
-        counts = rig.interrupt()["modems"]["auv"]
+    counts = saved_summary()["modems"]["auv"]
     assert (counts["acked"], counts["timeouts"]) == (6, 0)
 
 
@@ -92,7 +91,6 @@ def test_it_sees_what_a_jammer_does():
         "at": "[1500, 0, 50]",
     }
     with clients({f"jammers.intruder.{key}": value for key, value in jammer.items()}) as (
-        rig,
         auv,
         buoy,
     ):
@@ -106,4 +104,4 @@ def test_it_sees_what_a_jammer_does():
         buoy.await_rest()
         auv.modem.send_packet_data(2, DATA, 1, ack=True)
         assert len(buoy.next("packetrx").frames) == 3
-        assert rig.interrupt()["modems"]["auv"]["lost"]["jammer"] == 1
+    assert saved_summary()["modems"]["auv"]["lost"]["jammer"] == 1
