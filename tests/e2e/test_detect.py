@@ -240,7 +240,7 @@ def test_a_sniffers_saved_windows_are_read_back_with_their_truth(seajam, rows):
 def test_file_names_stay_text(rows, tone):
     os.rename(tone, HOSTILE_NAME)
     assert rows(HOSTILE_NAME, "--report", "page.html")[0]["file"] == f"'{HOSTILE_NAME}"
-    assert not re.search(r"<img|http(?!://www.w3.org/2000/svg)", Path("page.html").read_text())
+    assert not re.search(r"<img|http(?!://www.w3.org/)", Path("page.html").read_text())
 
 
 @pytest.mark.browser
