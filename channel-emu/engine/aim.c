@@ -1,6 +1,6 @@
 // When a jammer must emit for its sound to cover its victims' frames, and to miss the windows in
 // which they sense. All times are at the jammer, and count from the start of a slot's data.
-#include "channel-emu/engine/station.h"
+#include "channel-emu/engine/aim.h"
 
 // Its victims are the links where it is at least this loud beside the frame, at either end. If it
 // has none, it takes the link where it comes nearest.

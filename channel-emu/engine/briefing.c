@@ -1,5 +1,9 @@
 // An actor's own part of the scenario. This is the one place that decides what an actor may know.
-#include "channel-emu/engine/station.h"
+#include "channel-emu/engine/briefing.h"
+#include "channel-emu/engine/aim.h"
+#include "channel-emu/engine/helm.h"
+#include "channel-emu/engine/knowledge.h"
+#include "channel-emu/engine/transceiver.h"
 
 #include "lib/options/json.h"
 

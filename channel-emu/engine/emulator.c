@@ -1,4 +1,9 @@
+#include "channel-emu/engine/briefing.h"
+#include "channel-emu/engine/helm.h"
+#include "channel-emu/engine/rules.h"
+#include "channel-emu/engine/slots.h"
 #include "channel-emu/engine/sound.h"
+#include "channel-emu/engine/transceiver.h"
 
 #include "lib/scenario/reach.h"
 #include "lib/signals/window.h"

@@ -1,5 +1,5 @@
 // An actor with an `area` is told where it is, and may set its own course.
-#include "channel-emu/engine/station.h"
+#include "channel-emu/engine/helm.h"
 
 enum { TRAIL_LIMIT = 256 };
 

@@ -1,5 +1,5 @@
-// What an actor that is not a shipped one says of itself as it joins.
-#include "channel-emu/engine/station.h"
+#include "channel-emu/engine/introductions.h"
+#include "channel-emu/engine/briefing.h"
 #include "lib/core/utf8.h"
 
 #include <ctype.h>

@@ -1,5 +1,7 @@
 // What a plan may ask for. Every plan passes through here once, and the rest of the emulator
 // trusts it afterwards.
+#include "channel-emu/engine/rules.h"
+#include "channel-emu/engine/helm.h"
 #include "channel-emu/engine/sound.h"
 
 #include "lib/detection/detector.h"

@@ -248,42 +248,8 @@ static inline void wake_now(Emulator *emulator, const Station *station) {
     hasten_timer(emulator, station, WAKE, emulator->now_ns);
 }
 
-// briefing.c: an actor's own part of the scenario.
-// Notes that the station needs its setup, if that has changed since it was last told.
-void briefing_update(Emulator *emulator, Station *station);
-// Call it before the station takes a new spec.
-void briefing_note_change(Emulator *emulator, Station *station, const ActorSpec *spec);
-// As briefing_update(), for when actors have only moved.
-void briefing_follow(Emulator *emulator, Station *station);
-
-// knowledge.c: the truths that some actors are told.
-// Works a sender's gains out again if they no longer hold, and says whether it did.
-bool gains_update(const Emulator *emulator, Station *sender);
-// The truth about a channel, as this sensor would meet it.
-ChannelModel true_model(const Emulator *emulator, const Station *sensor, unsigned channel);
-// The same, but with the primaries that `victim` can hear.
-ChannelModel victim_model(const Emulator *emulator, const Station *victim, const Station *sensor,
-                          unsigned channel);
-
-// aim.c: when a jammer must emit. `victim` is set to the sender that it can hurt most, if any.
-Aim aim_find(const Emulator *emulator, const Station *jammer, const Station **victim);
-
 // hindsight.c: scores what a sender would have got on each channel, in the slot that has ended.
 void hindsight_score(Emulator *emulator, const Station *sender);
-
-// rules.c: what a plan may ask for.
-bool plan_check(const Emulator *emulator, const Station *station, const Plan *plan, Error *error);
-
-// helm.c: actors that steer themselves. The first two give NULL for one that may not.
-Helm *helm_brief(const Station *station, Arena *arena);
-Place *helm_position(const Emulator *emulator, const Station *station, Arena *arena);
-bool helm_check(const Station *station, const Course *course, Error *error);
-void helm_take(Emulator *emulator, Station *station, const Course *course);
-// Replaces the waypoints of the entry, in the summary's setting, with the way that it took.
-void helm_amend(const Emulator *emulator, const Station *first, json_t *entry);
-
-// introductions.c: gives the entry the behaviours that its actors have named.
-void introductions_amend(const Emulator *emulator, const Station *first, json_t *entry);
 
 // inbox.c
 void inbox_reading(Station *station, bool busy, double level_db);
@@ -294,14 +260,6 @@ float *inbox_samples(Station *station, size_t count);
 const Wake *inbox_send(Emulator *emulator, Station *station);
 void inbox_note_accepted(Emulator *emulator, Station *station, const Plan *plan);
 void inbox_release(Inbox *inbox);
-
-// transceiver.c: sensing and transmitting.
-void transceiver_take_orders(Emulator *emulator, Station *station, const Plan *plan);
-void transceiver_cancel_orders(Emulator *emulator, Station *station);
-// Also cuts short what it is sending.
-void transceiver_fall_silent(Emulator *emulator, Station *station);
-void transceiver_sense(Emulator *emulator, Station *station);
-void transceiver_transmit(Emulator *emulator, Station *station);
 
 // battery.c: what nodes and modems draw.
 // Call it whenever a station has begun or ceased to listen.
@@ -389,7 +347,3 @@ void bursts_note_seen(Station *sniffer, unsigned channel, const Sound *jamming);
 void bursts_note_verdicts(Emulator *emulator, Station *sniffer);
 // Counts as missed those that can no longer be caught; at the run's end, all that could have been.
 void bursts_settle(Emulator *emulator, Station *sniffer, bool run_is_over);
-
-// slots.c: what happens when a slot begins, and when the run ends.
-void slot_begin(Emulator *emulator);
-void run_end(Emulator *emulator);

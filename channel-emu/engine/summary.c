@@ -1,5 +1,7 @@
 // The summary of a run: its metrics, its expectations, and enough of its setting to draw it.
-#include "channel-emu/engine/station.h"
+#include "channel-emu/engine/helm.h"
+#include "channel-emu/engine/introductions.h"
+#include "channel-emu/engine/knowledge.h"
 #include "channel-emu/metrics/metrics.h"
 #include "lib/core/suggest.h"
 #include "lib/core/utf8.h"

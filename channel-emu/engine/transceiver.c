@@ -1,4 +1,4 @@
-// A modem's queues of commands, and how it carries them out.
+#include "channel-emu/engine/transceiver.h"
 #include "channel-emu/engine/sound.h"
 
 static void schedule_sense(Emulator *emulator, Station *station) {
