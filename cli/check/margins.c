@@ -2,6 +2,7 @@
 
 #include "lib/actor/codec.h"
 #include "lib/phy/grid.h"
+#include "lib/recordings/clip.h"
 
 enum { MOST_INTERFERERS = 12, SAMPLED_SLOTS = 2000 };
 enum { SENDER, RECEIVER, OTHER, PARTIES };
@@ -36,16 +37,44 @@ static double margin_db(const Scene *scene, int end) {
     return heard_db(scene, OTHER, end) - heard_db(scene, end == SENDER ? RECEIVER : SENDER, end);
 }
 
+// The one channel that it keeps to, or UNSET. An entry of several primaries has one on each.
+static int64_t home_channel(const ActorSpec *other) {
+    return other->role == ROLE__JAMMER   ? actor_home_channel(other)
+           : other->name == other->entry ? other->primary.channel
+                                         : UNSET;
+}
+
+// Of its power. The faint skirts of its spectrum do not count as reaching the span.
+static double clip_share(const Clip *clip, Span span) {
+    const Spectrum *spectrum = &clip->spectrum;
+    Span common = span_common(span, clip->span);
+    double share = 0;
+    for (size_t bin = 0; (double)bin * spectrum->step_hz < spectrum->top_hz; bin++)
+        share += spectrum->densities[bin] *
+                 fmax(0, span_overlap(span_of_bins(bin, bin + 1, spectrum->step_hz), common));
+    return share;
+}
+
+static Span loudest_channel(const Clip *clip, const Band *band) {
+    Span loudest = channel_span(band, 0);
+    for (unsigned k = 1; k < band->channels; k++)
+        if (clip_share(clip, channel_span(band, k)) > clip_share(clip, loudest))
+            loudest = channel_span(band, k);
+    return loudest;
+}
+
 // The most of the interferer's level that it can put within a modem's span.
 static double share_within(const Scenario *scenario, const ActorSpec *other, Span span) {
     bool is_jammer = other->role == ROLE__JAMMER;
+    if (is_jammer && other->kind->needs_frames && !jammer_reaches(other, span))
+        return 0;
+    if (actor_clip(other))
+        return clip_share(actor_clip(other), span);
     if (is_jammer && other->kind->needs_frames)
-        return jammer_reaches(other, span);
+        return 1;
     const Band *band = is_jammer ? &other->jammer.band : &scenario->band;
     int64_t width = is_jammer ? other->jammer.width : 1;
-    int64_t home = is_jammer                     ? actor_home_channel(other)
-                   : other->name == other->entry ? other->primary.channel
-                                                 : UNSET;
+    int64_t home = home_channel(other);
     double most = 0;
     for (unsigned k = 0; k < band->channels; k++) {
         unsigned first = later(0, earlier(k - (width - 1) / 2, band->channels - width));
@@ -61,8 +90,8 @@ static double share_within(const Scenario *scenario, const ActorSpec *other, Spa
     return most;
 }
 
-// At the centre of a modem's span; else on the other's own channel, if it has one; else at the
-// band's centre.
+// At the centre of a modem's span; else on the other's own channel, if it has one, or where its
+// recording is loudest; else at the band's centre.
 static Scene first_scene(const Scenario *scenario, Tracer *tracer, const unsigned actors[PARTIES]) {
     Scene scene = {scenario, tracer, .sea = scenario->sea};
     for (int i = 0; i < PARTIES; i++) {
@@ -77,19 +106,20 @@ static Scene first_scene(const Scenario *scenario, Tracer *tracer, const unsigne
         scene.levels_db[OTHER] += to_db(share_within(scenario, other, mode->span));
         return scene;
     }
-    bool is_jammer = other->role == ROLE__JAMMER;
-    int64_t channel = is_jammer                     ? actor_home_channel(other)
-                      : other->name == other->entry ? other->primary.channel
-                                                    : UNSET;
+    int64_t channel = home_channel(other);
     scene.hz = span_centre(channel == UNSET ? band_span(&scenario->band)
                                             : channel_span(&scenario->band, channel));
-    if (has_target(other)) {
+    if (actor_clip(other)) {
+        Span loudest = loudest_channel(actor_clip(other), &scenario->band);
+        scene.hz = span_centre(loudest);
+        scene.levels_db[OTHER] += to_db(clip_share(actor_clip(other), loudest));
+    } else if (has_target(other)) {
         Span own = band_span(&other->jammer.band),
              common = span_common(own, band_span(&scenario->band));
         scene.hz = span_centre(common);
         scene.levels_db[OTHER] +=
             to_db(fmin(span_width(common), scenario->band.channel_hz) / span_width(own));
-    } else if (is_jammer) {
+    } else if (other->role == ROLE__JAMMER) {
         scene.levels_db[OTHER] -= to_db((double)other->jammer.width);
     }
     return scene;
@@ -152,7 +182,12 @@ static void print_interferer(const Scene *scene, const Track *tracks) {
     bool is_modem = sender->role == ROLE__MODEM;
     bool has_acks = is_modem || sender->node.peer != EVERY_NODE;
     if (isinf(scene->levels_db[OTHER])) {
-        if (other->role == ROLE__JAMMER)
+        if (actor_clip(other) &&
+            (!is_modem || !clip_share(actor_clip(other), sender->device->mode->span)))
+            printf("  jammer %s misses their band: its `recording` lies from %.4g to %.4g kHz.\n",
+                   other->entry, actor_clip(other)->span.low_hz / 1000,
+                   actor_clip(other)->span.high_hz / 1000);
+        else if (other->role == ROLE__JAMMER)
             printf("  jammer %s misses their band; `target: %s` would aim it there.\n",
                    other->entry, sender->entry);
         return;
@@ -182,7 +217,8 @@ void margins_print(const Scenario *scenario, const Track *tracks, unsigned sende
         for (unsigned i = 0; i < scenario->actors.count; i++) {
             const ActorSpec *other = &scenario->actors.items[i];
             bool aims_elsewhere =
-                has_target(other) && scenario->actors.items[sender].role == ROLE__NODE &&
+                has_target(other) && !actor_clip(other) &&
+                scenario->actors.items[sender].role == ROLE__NODE &&
                 span_overlap(band_span(&other->jammer.band), band_span(&scenario->band)) <= 0;
             if (other->role != roles[r] || other->first_of_entry != i || aims_elsewhere ||
                 ++shown > MOST_INTERFERERS)

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -314,6 +315,29 @@ def test_a_jammer_plays_its_recording_on_its_own_frequencies_in_a_loop(replay):
             part = heard[start + round((0.7 * loop + from_s) * RATE) :][: RATE // 5]
             expected = 170 - loss_db([0] * 3, [500, 0, 0], hz / 1000)
             assert band_db(part, hz - 100, hz + 100) == pytest.approx(expected, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("link", "hz"),
+    [
+        ({"modems": {"a": {"at": [0, 0, 50]}, "b": {"at": [500, 0, 50]}}}, 28000),
+        ({"nodes": {"a": {"at": [0, 0, 50], "send_to": "b"}, "b": {"at": [500, 0, 50]}}}, 9000),
+    ],
+)
+def test_check_counts_only_the_part_of_a_recording_that_meets_the_link(seajam, link, hz):
+    def check(*tones_hz):
+        clip = sum(tone(each, 1, 96000) for each in tones_hz) / 4
+        jammer = JAMMER | {"recording": write_wav("ship.wav", clip, 96000)}
+        ends = {
+            role: {name: end | {"level": 170} for name, end in ends.items()}
+            for role, ends in link.items()
+        }
+        return seajam("check", save({"modems": {}, **ends, "jammers": {"j": jammer}})).stdout
+
+    # It is as loud as the sender and as far from the receiver, and half of it is out of the band.
+    margin = re.search(r"jammer j is (\S+) dB over the \w+ at b", check(hz, 2000))
+    assert float(margin[1]) == pytest.approx(db(0.5), abs=0.15)
+    assert "misses their band: its `recording` lies from" in check(2000)
 
 
 def test_a_reactive_jammer_answers_on_the_channel_that_the_sound_fills(replay):
