@@ -88,7 +88,8 @@ static void add_fields(Listing *listing, const Field *fields, const void *owner,
         add_field(listing, field, owner, why_unused);
 }
 
-// A script changes an entry's actors alike, so only its first has any phases.
+// A script changes an entry's actors alike, but may move one alone. So the first has all the
+// phases, and the others only their moves.
 static Life *trace_lives(const Scenario *scenario) {
     Life *lives = NEW_ARRAY(Life, scenario->actors.count);
     for (unsigned i = 0; i < scenario->actors.count; i++)
@@ -97,9 +98,9 @@ static Life *trace_lives(const Scenario *scenario) {
     EACH (step, scenario->script) {
         EACH (change, step->changes) {
             Life *life = &lives[change->actor];
-            if (!life->count)
+            if (change->spec.first_of_entry != change->actor && !change->moved)
                 continue;
-            if (life->items[life->count - 1].slot != step->slot)
+            if (!life->count || life->items[life->count - 1].slot != step->slot)
                 *APPEND(*life) = (Phase){step->slot};
             Phase *phase = &life->items[life->count - 1];
             phase->spec = &change->spec;
@@ -164,16 +165,25 @@ static void add_life(Listing *listing, const Life *life) {
     }
 }
 
+static void add_moves(Listing *listing, const Life *life, const char *idle) {
+    EACH (phase, *life) {
+        add(listing, "slot", &phase->slot, sizeof phase->slot, idle);
+        add(listing, "at", &phase->spec->at, sizeof phase->spec->at, idle);
+    }
+}
+
 static void add_actors(Listing *listing) {
     const Life *lives = listing->lives;
     const Scenario *scenario = listing->scenario;
     const char *idle = NULL;
     for (unsigned i = 0; i < scenario->actors.count; i++) {
         const ActorSpec *actor = &scenario->actors.items[i];
-        if (lives[i].count) {
+        if (actor->first_of_entry == i) {
             add_text(listing, role_section(actor->role), actor->entry, NULL);
             add_life(listing, &lives[i]);
             idle = why_always_idle(listing, &lives[i]);
+        } else {
+            add_moves(listing, &lives[i], idle);
         }
         add_text(listing, "process", actor->name, idle);
     }

@@ -119,6 +119,16 @@ USEFUL = [
         {f"{AUV}.waypoints": [[90, 9, 9]]},
         {"script": [scripted(f"{AUV}.at: [0, 0, 50]"), scripted(f"{AUV}.level: 170")]},
     ),
+    (
+        {"nodes.crowd": "{at: [90, 0, 50], count: 3, send_to: buoy, policy: random}"}
+        | {"timing": "{slot: 9, guard: 3}"},
+        {
+            "script": [
+                scripted("nodes.crowd.2.at: [9, 0, 50]"),
+                scripted("nodes.crowd.2.at: [990, 0, 50]"),
+            ]
+        },
+    ),
     ({"script": scripted("sea.spreading: 4")}, {"script.0.slot": [5, 50]}),
     ({"script": scripted(f"{AUV}.level: 9")}, {"script.0.slot": [5, 50]}),
     ({"links": "[{between: [auv, buoy], loss: 9}]"}, {"links.0.loss": [10, 200]}),
