@@ -23,14 +23,10 @@ typedef struct {
 } Bridge;
 
 static Port *open_port(const char *name, unsigned baud, Error *error) {
-    static const struct {
-        const char *scheme;
-        Port *(*open)(const char *rest, Error *error);
-    } kinds[] = {{"pty:", pty_open}, {"tcp://", tcp_open}};
-    for (size_t i = 0; i < COUNT(kinds); i++)
-        if (strncmp(name, kinds[i].scheme, strlen(kinds[i].scheme)) == 0)
-            return kinds[i].open(name + strlen(kinds[i].scheme), error);
-    return serial_open(name, baud, error);
+    const char *link = after_scheme(name, PTY_SCHEME), *address = after_scheme(name, TCP_SCHEME);
+    return link      ? pty_open(link, error)
+           : address ? tcp_open(address, error)
+                     : serial_open(name, baud, error);
 }
 
 static void *open_bridge(void *state, const char *name, Error *error) {

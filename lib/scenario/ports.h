@@ -2,10 +2,7 @@
 #pragma once
 
 #include "lib/scenario/scenario.h"
-
-#define PTY_SCHEME "pty:"
-#define PIPE_SCHEME "pipe:"
-#define TCP_SCHEME "tcp://"
+#include "lib/transport/port.h"
 
 static inline bool actor_has_datagrams(const ActorSpec *actor) {
     return actor->role == ROLE__NODE &&
@@ -18,8 +15,7 @@ static inline bool actor_has_port(const ActorSpec *actor) {
 
 // What follows the scheme in a modem's port, or NULL if it has another.
 static inline const char *port_after(const ActorSpec *modem, const char *scheme) {
-    const char *port = modem->modem.port;
-    return strncmp(port, scheme, strlen(scheme)) == 0 ? port + strlen(scheme) : NULL;
+    return after_scheme(modem->modem.port, scheme);
 }
 
 // The actor whose port {NAME} stands for in a command: a modem, or a node with `udp_in`; or NULL.

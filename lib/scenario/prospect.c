@@ -123,21 +123,8 @@ static bool alters_who_hears_whom(const Situation *before, const Step *step) {
     return alters;
 }
 
-static bool check_aim_of(Reader *reader, Step *step, const Tree *place) {
-    Scenario alone = *scenario_of(reader);
-    alone.script = (Steps){step, 1};
-    Error cause;
-    if (check_aim(&(Reader){reader->memory, &cause, .context = &alone}))
-        return true;
-    // Its file's name and line would say nothing to whoever made the change.
-    const char *named = strstr(cause.text, role_section(ROLE__JAMMER));
-    return BLAME(place, reader->error, "%s", named ?: cause.text);
-}
-
 bool prospect_check(Reader *reader, const Standing *before, Standing *after, Step *step,
                     const Tree *place) {
-    if (!check_aim_of(reader, step, place))
-        return false;
     Scenario rest;
     bool works = rest_create(reader, after, &rest);
     if (!works) {

@@ -1,4 +1,4 @@
-// The stages of reading a scenario, in the order in which they run. Private to this folder.
+// What the files of reading/ share. Its load.c runs the stages. Private to lib/scenario.
 #pragma once
 
 #include "lib/scenario/scenario.h"
@@ -20,15 +20,18 @@ static inline bool is_wildcard(const char *step) {
 bool find_entry(Reader *reader, const char *name, const Role *role, const Tree *place,
                 unsigned *index);
 
-bool apply_setting(Reader *reader, const char *setting);
-bool read_world(Reader *reader);
-bool read_ocean(Reader *reader);
-bool read_actors(Reader *reader);
-bool connect_actors(Reader *reader);
-bool read_links(Reader *reader);
-bool read_script(Reader *reader);
-bool check_coverage(Reader *reader);
-bool read_expectations(Reader *reader);
+// The stages, in the order in which they run. programs.h and network.h have one each besides.
+bool apply_setting(Reader *reader, const char *setting); // settings.c
+bool read_world(Reader *reader);                         // world.c
+bool read_ocean(Reader *reader);                         // ocean.c, as part of the world
+bool read_actors(Reader *reader);                        // actors.c
+bool connect_actors(Reader *reader);                     // references.c
+bool connect_modems(Reader *reader);                     // modems.c
+bool aim_jammers(Reader *reader);                        // targets.c
+bool read_links(Reader *reader);                         // links.c
+bool read_script(Reader *reader);                        // ../script.c
+bool check_coverage(Reader *reader);                     // coverage.c
+bool read_expectations(Reader *reader);                  // expectations.c
 
 // A path in a file starts from that file's folder, and one in an option from the current folder.
 char *absolute_path(Reader *reader, const Tree *value);
@@ -53,9 +56,10 @@ FieldReader read_own_options; // const char *: any mapping, as JSON
 // modems.c
 // Reads a modem's `model`, on which its other keys' defaults depend.
 bool take_model_defaults(Reader *reader, ActorSpec *actor);
-// It also gives each jammer its band: the scenario's, or its `target`'s.
-bool connect_modems(Reader *reader);
-bool check_aim(Reader *reader);
+
+// targets.c
+// Fails if the step leaves a jammer with nobody to act on, where a `target` would give it somebody.
+bool check_aim(Reader *reader, const Step *step, const Tree *place);
 
 // clips.c: each writes its file's fingerprint, and the clip beside it.
 FieldReader read_jammer_recording, read_noise_recording;

@@ -48,7 +48,7 @@ bool script_check_step(Reader *reader, const Situation *situation, const Step *s
     EACH (change, step->changes)
         if (!kind_check(reader, &situation->actors[change->actor], place))
             return false;
-    return true;
+    return check_aim(reader, step, place);
 }
 
 bool script_work_out(Reader *reader, Situation *situation, ScriptLines lines, Steps *steps) {

@@ -8,14 +8,14 @@ typedef struct {
     Mover mover;
     const ActorSpec *spec;
     int64_t slot;
-} Progress;
+} Traveller;
 
-static void add_legs(Track *track, const Progress *progress, int64_t last_slot, double slot_s) {
-    Mover mover = progress->mover;
-    double slot = (double)progress->slot, end = (double)last_slot;
+static void add_legs(Track *track, const Traveller *traveller, int64_t last_slot, double slot_s) {
+    Mover mover = traveller->mover;
+    double slot = (double)traveller->slot, end = (double)last_slot;
     double slot_m = mover.speed_mps * slot_s;
     do {
-        Leg leg = {slot, end, mover.at, mover.at, progress->spec->level_db};
+        Leg leg = {slot, end, mover.at, mover.at, traveller->spec->level_db};
         if (mover.route.count && slot_m > 0) {
             Position next = *mover.route.items++;
             mover.route.count--;
@@ -30,18 +30,18 @@ static void add_legs(Track *track, const Progress *progress, int64_t last_slot, 
     } while (slot < end);
 }
 
-static void follow(Track *track, Progress *progress, int64_t until_slot, double slot_s) {
-    if (until_slot == progress->slot)
+static void follow(Track *track, Traveller *traveller, int64_t until_slot, double slot_s) {
+    if (until_slot == traveller->slot)
         return;
-    if (progress->spec->active)
-        add_legs(track, progress, until_slot - 1, slot_s);
-    mover_travel(&progress->mover, (double)(until_slot - progress->slot) * slot_s);
-    progress->slot = until_slot;
+    if (traveller->spec->active)
+        add_legs(track, traveller, until_slot - 1, slot_s);
+    mover_travel(&traveller->mover, (double)(until_slot - traveller->slot) * slot_s);
+    traveller->slot = until_slot;
 }
 
-static bool alters_track(const Progress *progress, const Change *change) {
-    const ActorSpec *before = progress->spec, *after = &change->spec;
-    const Mover *mover = &progress->mover;
+static bool alters_track(const Traveller *traveller, const Change *change) {
+    const ActorSpec *before = traveller->spec, *after = &change->spec;
+    const Mover *mover = &traveller->mover;
     bool moves = change->moved && (mover_is_moving(mover) || distance_m(mover->at, after->at) > 0);
     return moves || change->rerouted || after->active != before->active ||
            after->level_db != before->level_db || after->speed_mps != before->speed_mps;
@@ -51,17 +51,18 @@ Track *tracks_create(const Scenario *scenario, int64_t slot_ns) {
     size_t count = scenario->actors.count;
     double slot_s = to_seconds(slot_ns);
     Track *tracks = NEW_ARRAY(Track, count);
-    Progress *actors = NEW_ARRAY(Progress, count);
+    Traveller *actors = NEW_ARRAY(Traveller, count);
     for (size_t i = 0; i < count; i++)
-        actors[i] = (Progress){mover_start(&scenario->actors.items[i]), &scenario->actors.items[i]};
+        actors[i] =
+            (Traveller){mover_start(&scenario->actors.items[i]), &scenario->actors.items[i]};
     EACH (step, scenario->script) {
         EACH (change, step->changes) {
-            Progress *progress = &actors[change->actor];
-            if (!alters_track(progress, change))
+            Traveller *traveller = &actors[change->actor];
+            if (!alters_track(traveller, change))
                 continue;
-            follow(&tracks[change->actor], progress, step->slot, slot_s);
-            mover_apply(&progress->mover, change);
-            progress->spec = &change->spec;
+            follow(&tracks[change->actor], traveller, step->slot, slot_s);
+            mover_apply(&traveller->mover, change);
+            traveller->spec = &change->spec;
         }
     }
     for (size_t i = 0; i < count; i++)

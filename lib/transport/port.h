@@ -5,9 +5,19 @@
 #include "lib/core/error.h"
 
 #include <stddef.h>
+#include <string.h>
 #include <sys/types.h>
 
 enum { PORT_HUNG_UP = -1 };
+
+#define PTY_SCHEME "pty:"
+#define PIPE_SCHEME "pipe:"
+#define TCP_SCHEME "tcp://"
+
+// What follows the scheme in a port's name, or NULL if it has another.
+static inline const char *after_scheme(const char *name, const char *scheme) {
+    return strncmp(name, scheme, strlen(scheme)) == 0 ? name + strlen(scheme) : NULL;
+}
 
 typedef struct Port Port;
 

@@ -22,16 +22,14 @@ typedef struct {
     Port *socket;
 } Line;
 
-static const char *after(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
-}
-
 static void *open_line(void *modem, const char *port, Error *error) {
     Line line = {modem};
-    if (after(port, "pipe:"))
-        line.pipes = pipes_open(after(port, "pipe:"), error);
-    else if (after(port, "tcp://"))
-        line.socket = tcp_open(after(port, "tcp://"), error);
+    const char *pipes_path = after_scheme(port, PIPE_SCHEME),
+               *address = after_scheme(port, TCP_SCHEME);
+    if (pipes_path)
+        line.pipes = pipes_open(pipes_path, error);
+    else if (address)
+        line.socket = tcp_open(address, error);
     else
         error_set(error, STATUS_BAD_INPUT, "an audio modem's port is pipe:PATH or tcp://HOST:PORT");
     if (!line.pipes && !line.socket)

@@ -165,8 +165,9 @@ def test_samples_reach_a_listener_that_has_moved_far_away(replay):
     assert np.argmax(abs(heard)) - np.argmax(abs(sent)) == pytest.approx(3000 / 1500 * 8000, abs=3)
 
 
-def test_a_jammer_cannot_take_a_strategy_that_its_band_cannot_serve(seajam):
-    script = json.dumps([live(1, {"jammers.intruder.strategy": "reactive"})])
+@pytest.mark.parametrize("is_live", [False, True])
+def test_a_jammer_cannot_take_a_strategy_that_its_band_cannot_serve(seajam, is_live):
+    script = json.dumps([live(1, {"jammers.intruder.strategy": "reactive"}) | {"live": is_live}])
     words = ["--set=band={from: 26 kHz, to: 28 kHz}", "--set=jammers.intruder.strategy=static"]
     done = seajam("check", "nm3-bench", *words, f"--set=script={script}", status=2)
     assert "jammers.intruder: as `reactive`" in done.stderr

@@ -19,8 +19,8 @@ static bool read_scenario(Reader *reader, Names settings) {
         if (!apply_setting(reader, *setting))
             return false;
     return read_world(reader) && read_actors(reader) && read_programs(reader) &&
-           connect_actors(reader) && connect_modems(reader) && connect_network(reader) &&
-           read_links(reader) && read_script(reader) && check_aim(reader) &&
+           connect_actors(reader) && connect_modems(reader) && aim_jammers(reader) &&
+           connect_network(reader) && read_links(reader) && read_script(reader) &&
            fit_to_places(reader) && read_expectations(reader);
 }
 

@@ -2,6 +2,7 @@
 #include "lib/scenario/reading.h"
 
 #include "lib/phy/frame.h"
+#include "lib/transport/port.h"
 
 #include <ctype.h>
 #include <strings.h>
@@ -42,10 +43,9 @@ static bool read_udp_address(Reader *reader, const Field *field, Tree *value, vo
 static bool read_modem_port(Reader *reader, const Field *field, Tree *value, void *target) {
     if (!read_text(reader, field, value, target))
         return false;
-    const char *port = value->text;
-    return *port == '/' || (strncmp(port, "pty:", 4) == 0 && port[4]) ||
-           (strncmp(port, "pipe:", 5) == 0 && port[5]) ||
-           (strncmp(port, "tcp://", 6) == 0 && is_host_and_port(port + 6)) ||
+    const char *port = value->text, *address = after_scheme(port, TCP_SCHEME);
+    const char *path = after_scheme(port, PTY_SCHEME) ?: after_scheme(port, PIPE_SCHEME);
+    return *port == '/' || (path && *path) || (address && is_host_and_port(address)) ||
            BLAME(value, reader->error,
                  "`%.60s` is not pty:PATH, pipe:PATH, tcp://HOST:PORT or a serial device's "
                  "absolute path",
