@@ -29,15 +29,12 @@ static const struct argp_option option_list[] = {
 
 static error_t parse_option(int key, char *value, struct argp_state *state) {
     Options *options = state->input;
-    Error error;
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &options->settings;
         return 0;
     case 'f':
-        if (!quantity_read(&(Tree){TREE_TEXT, .text = value, .origin = "--frequency"}, UNIT_HZ, 1,
-                           1e6, &options->frequency_hz, &error))
-            argp_error(state, "%s", error.text);
+        options->frequency_hz = option_quantity(state, "--frequency", value, UNIT_HZ, 1, 1e6);
         return 0;
     case JSON:
         options->json = true;
@@ -135,8 +132,7 @@ static bool write_report(const Scenario *scenario, unsigned from, unsigned to, d
 
 static bool show(const Scenario *scenario, const Options *options, Error *error) {
     unsigned from, to;
-    if (!find_named_actor(scenario, options->words[FROM], &from, error) ||
-        !find_named_actor(scenario, options->words[TO], &to, error))
+    if (!find_named_ends(scenario, options->words[FROM], options->words[TO], &from, &to, error))
         return false;
     const ActorSpec *source = &scenario->actors.items[from];
     Transect transect = transect_between(source->at, scenario->actors.items[to].at);
@@ -144,11 +140,6 @@ static bool show(const Scenario *scenario, const Options *options, Error *error)
     double hz = options->frequency_hz
                     ?: source->device->mode ? span_centre(source->device->mode->span)
                                             : sea->centre_hz;
-    if (from == to)
-        return FAIL(error, STATUS_BAD_INPUT, "name two different actors");
-    if (sea->arrivals && !scenario_link(scenario, from, to) &&
-        !arrivals_cover(sea->arrivals, transect))
-        return FAIL(error, STATUS_BAD_INPUT, "this link is outside the grid of `sea.arrivals`");
     if ((options->env && !write_env(sea, transect, hz, options->env, error)) ||
         (options->report && !write_report(scenario, from, to, hz, options->report, error)))
         return false;

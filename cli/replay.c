@@ -30,15 +30,12 @@ static const struct argp_option option_list[] = {
 
 static error_t parse_option(int key, char *value, struct argp_state *state) {
     Options *options = state->input;
-    Error error;
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &options->settings;
         return 0;
     case FULL_SCALE:
-        if (!quantity_read(&(Tree){TREE_TEXT, .text = value, .origin = "--full-scale"}, UNIT_DB, 0,
-                           300, &options->full_scale_db, &error))
-            argp_error(state, "%s", error.text);
+        options->full_scale_db = option_quantity(state, "--full-scale", value, UNIT_DB, 0, 300);
         return 0;
     case FLOAT:
         options->is_fine = true;
@@ -66,20 +63,15 @@ static double full_scale_of(const ActorSpec *listener) {
                                        : usual_full_scale_db;
 }
 
-static bool cast(const Scenario *scenario, const Options *options, Session *session, Error *error) {
-    if (!find_named_actor(scenario, options->words[FROM], &session->from, error) ||
-        !find_named_actor(scenario, options->words[TO], &session->to, error))
+static bool find_ends(const Scenario *scenario, const Options *options, Session *session,
+                      Error *error) {
+    if (!find_named_ends(scenario, options->words[FROM], options->words[TO], &session->from,
+                         &session->to, error))
         return false;
     const ActorSpec *from = &scenario->actors.items[session->from],
                     *to = &scenario->actors.items[session->to];
-    if (from == to)
-        return FAIL(error, STATUS_BAD_INPUT, "name two different actors");
     if (from->device->sends == SENDS_NOTHING)
         return FAIL(error, STATUS_BAD_INPUT, "`%s` has no `level` to play at", from->name);
-    const Arrivals *arrivals = scenario->sea.arrivals;
-    if (arrivals && !scenario_link(scenario, session->from, session->to) &&
-        !arrivals_cover(arrivals, transect_between(from->at, to->at)))
-        return FAIL(error, STATUS_BAD_INPUT, "this link is outside the grid of `sea.arrivals`");
     session->full_scale_db =
         isnan(options->full_scale_db) ? full_scale_of(to) : options->full_scale_db;
     return true;
@@ -96,7 +88,7 @@ static void tell(const Options *options, const Session *session) {
 
 static bool replay(Scenario *scenario, const Options *options, Error *error) {
     Session session = {.name = options->words[IN]};
-    if (!cast(scenario, options, &session, error))
+    if (!find_ends(scenario, options, &session, error))
         return false;
     session.reader = sound_open(session.name, options->channel, error);
     if (!session.reader) {

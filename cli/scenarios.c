@@ -1,6 +1,5 @@
 #include "cli/scenarios.h"
 
-#include "channel-emu/engine/emulator.h"
 #include "lib/core/suggest.h"
 #include "sim/catalogue.h"
 
@@ -32,12 +31,7 @@ const struct argp settings_parser = {
 };
 
 Scenario *scenario_open_quietly(const char *name, const Settings *settings, Error *error) {
-    Scenario *scenario = scenario_load(
-        name, &(ScenarioOptions){{settings->items, settings->count}, &catalogue}, error);
-    if (!scenario || expectations_check(scenario, error))
-        return scenario;
-    scenario_destroy(scenario);
-    return NULL;
+    return catalogue_load(name, (Names){settings->items, settings->count}, error);
 }
 
 void print_warnings(const Scenario *scenario, json_t *printed) {
@@ -58,7 +52,8 @@ Scenario *scenario_open(const char *name, const Settings *settings, Error *error
     return scenario;
 }
 
-bool find_named_actor(const Scenario *scenario, const char *name, unsigned *actor, Error *error) {
+static bool find_named_actor(const Scenario *scenario, const char *name, unsigned *actor,
+                             Error *error) {
     int found = scenario_find(scenario, name);
     *actor = found;
     if (found >= 0)
@@ -73,6 +68,30 @@ bool find_named_actor(const Scenario *scenario, const char *name, unsigned *acto
     free(advice);
     free(names.items);
     return false;
+}
+
+bool find_named_ends(const Scenario *scenario, const char *from_name, const char *to_name,
+                     unsigned *from, unsigned *to, Error *error) {
+    if (!find_named_actor(scenario, from_name, from, error) ||
+        !find_named_actor(scenario, to_name, to, error))
+        return false;
+    if (*from == *to)
+        return FAIL(error, STATUS_BAD_INPUT, "name two different actors");
+    const ActorSpec *actors = scenario->actors.items;
+    const Arrivals *arrivals = scenario->sea.arrivals;
+    return !arrivals || scenario_link(scenario, *from, *to) ||
+           arrivals_cover(arrivals, transect_between(actors[*from].at, actors[*to].at)) ||
+           FAIL(error, STATUS_BAD_INPUT, "this link is outside the grid of `sea.arrivals`");
+}
+
+double option_quantity(struct argp_state *state, const char *option, const char *text, Unit unit,
+                       double least, double most) {
+    double value = 0;
+    Error error;
+    if (!quantity_read(&(Tree){TREE_TEXT, .text = text, .origin = option}, unit, least, most,
+                       &value, &error))
+        argp_error(state, "%s", error.text);
+    return value;
 }
 
 error_t parse_scenario_argument(int key, const char *value, struct argp_state *state,

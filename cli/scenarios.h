@@ -22,8 +22,13 @@ Scenario *scenario_open(const char *name, const Settings *settings, Error *error
 // Prints those that are not yet keys of the object `printed`, and adds them to it.
 void print_warnings(const Scenario *scenario, json_t *printed);
 
-// As scenario_find(), for a name that the user has typed.
-bool find_named_actor(const Scenario *scenario, const char *name, unsigned *actor, Error *error);
+// The actors that the user has named as a link's ends. Fails unless the sea has a way between them.
+bool find_named_ends(const Scenario *scenario, const char *from_name, const char *to_name,
+                     unsigned *from, unsigned *to, Error *error);
+
+// An option's value, written as in a scenario. It ends the program if that is wrong.
+double option_quantity(struct argp_state *state, const char *option, const char *text, Unit unit,
+                       double least, double most);
 
 // For a parser's default case: takes the one SCENARIO argument, and insists on it.
 error_t parse_scenario_argument(int key, const char *value, struct argp_state *state,

@@ -1,5 +1,6 @@
 #include "sim/catalogue.h"
 
+#include "channel-emu/engine/emulator.h"
 #include "jammer/jammer.h"
 #include "lib/detection/detector.h"
 #include "modem/modem.h"
@@ -22,3 +23,11 @@ const Catalogue catalogue = {
     routers,
     timed_sources,
 };
+
+Scenario *catalogue_load(const char *name, Names settings, Error *error) {
+    Scenario *scenario = scenario_load(name, &(ScenarioOptions){settings, &catalogue}, error);
+    if (!scenario || expectations_check(scenario, error))
+        return scenario;
+    scenario_destroy(scenario);
+    return NULL;
+}

@@ -8,12 +8,15 @@
 
 enum { WAKES_BETWEEN_CHORES = 2048 };
 
-static const Behaviour *const behaviours[] = {
-    [ROLE__PRIMARY] = &primary_behaviour,
-    [ROLE__NODE] = &node_behaviour,
-    [ROLE__JAMMER] = &jammer_behaviour,
-    [ROLE__SNIFFER] = &sniffer_behaviour,
-};
+Actor *sim_shipped_actor(Role role) {
+    static const Behaviour *const behaviours[ROLE_COUNT] = {
+        [ROLE__PRIMARY] = &primary_behaviour,
+        [ROLE__NODE] = &node_behaviour,
+        [ROLE__JAMMER] = &jammer_behaviour,
+        [ROLE__SNIFFER] = &sniffer_behaviour,
+    };
+    return behaviours[role] ? actor_create(behaviours[role]) : NULL;
+}
 
 const Plan plan_to_follow = PLAN__INIT;
 
@@ -51,7 +54,7 @@ Sim *sim_create(const Scenario *scenario, const RunOptions *options, Error *erro
     Sim *sim = NEW(Sim);
     *sim = (Sim){run, {NEW_ARRAY(Seat, scenario->actors.count), scenario->actors.count}};
     for (size_t i = 0; i < sim->seats.count; i++) {
-        Actor *actor = actor_create(behaviours[scenario->actors.items[i].role]);
+        Actor *actor = sim_shipped_actor(scenario->actors.items[i].role);
         sim->seats.items[i] = (Seat){actor, {actor, answer_as_shipped}};
     }
     return sim;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "channel-emu/output/run.h"
+#include "lib/actor/actor.h"
 
 typedef struct Sim Sim;
 
@@ -15,6 +16,10 @@ typedef struct {
 // A player may give this in place of a plan, and bring the plan to sim_answer() before the next
 // step.
 extern const Plan plan_to_follow;
+
+// A new actor with the role's shipped behaviour. NULL for a modem, which is nothing without its
+// host.
+Actor *sim_shipped_actor(Role role);
 
 // Fails, as bad input, if the scenario has modems or UDP ports, which need processes of their own.
 bool sim_can_play(const Scenario *scenario, Error *error);

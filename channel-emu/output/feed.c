@@ -95,8 +95,7 @@ static void add_verdicts(void *context, const Verdicts *verdicts, const Verdict 
     (void)truth;
     Feed *feed = context;
     for (unsigned k = 0; feed->events && k < feed->scenario->band.channels; k++) {
-        json_t *list =
-            strstr(verdict_name(verdicts->channels[k]), "jammer") ? list_for(feed, "alarms") : NULL;
+        json_t *list = verdict_is_illicit(verdicts->channels[k]) ? list_for(feed, "alarms") : NULL;
         if (list)
             json_array_append_new(list,
                                   json_pack("{s:s,s:I,s:i}", "sniffer", verdicts->sniffer, "slot",

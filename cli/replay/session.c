@@ -1,12 +1,9 @@
 #include "cli/replay/session.h"
 
 #include "channel-emu/engine/deck.h"
-#include "jammer/jammer.h"
 #include "lib/core/interrupt.h"
 #include "lib/core/progress.h"
-#include "node/node.h"
-#include "primary/primary.h"
-#include "sniffer/sniffer.h"
+#include "sim/sim.h"
 
 static const double ringing_s = 1e-3; // of the filters, after the last echo
 
@@ -58,13 +55,9 @@ static void record(void *context, const float *samples, size_t count, size_t cli
 
 // The recording takes the place of its player's own sound. A modem has no host, so it is silent.
 static Actor *actor_for(const Session *session, const Scenario *scenario, unsigned index) {
-    static const Behaviour *const behaviours[ROLE_COUNT] = {&primary_behaviour, &node_behaviour,
-                                                            &jammer_behaviour, &sniffer_behaviour};
     const ActorSpec *spec = &scenario->actors.items[index];
     bool is_idle_sniffer = spec->device->samples && !spec->sniffer.reports_to.count;
-    return index == session->from || is_idle_sniffer || !behaviours[spec->role]
-               ? NULL
-               : actor_create(behaviours[spec->role]);
+    return index == session->from || is_idle_sniffer ? NULL : sim_shipped_actor(spec->role);
 }
 
 static bool exchange(Emulator *emulator, Actor *actor, unsigned index, Error *error) {
@@ -111,7 +104,7 @@ bool session_play(Session *session, Scenario *scenario, Error *error) {
         device->streams = true;
         ends[i]->device = device;
     }
-    Replay replay = {session, emulator_create(scenario, false), sound_format(session->reader),
+    Replay replay = {session, emulator_create(scenario, 0), sound_format(session->reader),
                      .error = error};
     Streaming streaming = {replay.format.rate_hz, session->full_scale_db};
     emulator_attach_deck(replay.emulator, session->from, (Deck){streaming, &replay, .play = play});

@@ -18,12 +18,7 @@ void seajam_free(char *text) {
 Scenario *seajam_load(const char *name, const char **settings, size_t count, Error *error) {
     if (RAN_OUT_OF_MEMORY)
         return blame_memory(error), NULL;
-    Scenario *scenario =
-        scenario_load(name, &(ScenarioOptions){{settings, count}, &catalogue}, error);
-    if (!scenario || expectations_check(scenario, error))
-        return scenario;
-    scenario_destroy(scenario);
-    return NULL;
+    return catalogue_load(name, (Names){settings, count}, error);
 }
 
 void seajam_unload(Scenario *scenario) {

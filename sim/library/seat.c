@@ -1,14 +1,13 @@
 #include "sim/library/seat.h"
 
-#include "jammer/jammer.h"
-#include "node/node.h"
 #include "node/settings.h"
+#include "sim/sim.h"
 
 HostSeat *seat_create(unsigned index, Role role, unsigned flags) {
     HostSeat *seat = NEW(HostSeat);
     *seat = (HostSeat){index, flags};
     if (!(flags & SEAT_BARE)) {
-        seat->actor = actor_create(role == ROLE__NODE ? &node_behaviour : &jammer_behaviour);
+        seat->actor = sim_shipped_actor(role);
         seat->actor->guest = &seat->guest;
     }
     return seat;
