@@ -51,10 +51,10 @@ static Voice *create(Span span, double low_hz, double rate_hz) {
     return voice;
 }
 
-// Its band has as much room again as it fills. Rates are few, and so are convolvers.
+// Its band has at least as much room again as it fills.
 Voice *voice_synthesise(Waveform waveform, Span span, Random random) {
-    double rate_hz =
-        least_rate_hz * exp2(ceil(log2(fmax(1, 4 * span_width(span) / least_rate_hz))));
+    double rate_hz = 8 * psk_symbol_rate(waveform, span_width(span));
+    rate_hz *= ceil(least_rate_hz / rate_hz);
     Voice *voice = create(span, fmax(0, span_centre(span) - rate_hz / 4), rate_hz);
     voice->waveform = waveform;
     voice->random = random;
@@ -187,6 +187,12 @@ static void prepare_emission(Voice *voice) {
         voice->stretch_numbers[i] = INT64_MIN;
 }
 
+double voice_carrier_hz(Voice *voice) {
+    if (!voice->emission.width)
+        prepare_emission(voice);
+    return voice->shape.low_hz + voice->emission.centre * voice->shape.rate_hz;
+}
+
 static void read_emission(Voice *voice, int64_t first, size_t count, float *samples) {
     int64_t hop = (int64_t)voice->shape.hop;
     for (int64_t at = first, end = first + (int64_t)count; at < end;) {
@@ -254,8 +260,9 @@ void voice_read(Voice *voice, int64_t first, size_t count, float *samples) {
 }
 
 const float *voice_spectrum(Voice *voice, Convolver *convolver, int64_t block) {
-    size_t length = voice->shape.length;
-    int64_t first = block * (int64_t)voice->shape.hop - (int64_t)length / 2;
+    const VoiceShape *shape = &voice->shape;
+    size_t length = shape->length;
+    int64_t first = block * (int64_t)shape->hop - (int64_t)length / 2;
     if (!sounds_within(voice, (double)first, (double)first + (double)length))
         return NULL;
     if (!voice->kept) {
@@ -266,6 +273,10 @@ const float *voice_spectrum(Voice *voice, Convolver *convolver, int64_t block) {
     if (!kept->is_valid || kept->block != block) {
         voice_read(voice, first, length, convolver_block(convolver));
         *kept = (__typeof__(*kept)){block, true, convolver_transform(convolver, kept->spectrum)};
+        if (voice->kind == SYNTHETIC)
+            convolver_soften(convolver, kept->spectrum,
+                             (shape->span.low_hz - shape->low_hz) / shape->rate_hz,
+                             0.5 - (shape->span.high_hz - shape->low_hz) / shape->rate_hz);
         voice->last_kept = later(voice->last_kept, block);
     }
     return kept->spectrum;

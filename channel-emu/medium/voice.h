@@ -37,6 +37,9 @@ void voice_destroy(Voice *voice);
 
 const VoiceShape *voice_shape(const Voice *voice);
 
+// Of a synthesised one. It is a little off the centre of its span.
+double voice_carrier_hz(Voice *voice);
+
 // These three are called in the order of time.
 void voice_sound(Voice *voice, double start_s, double end_s, double power);
 void voice_give(Voice *voice, int64_t first, size_t count, const float *samples);

@@ -83,6 +83,22 @@ VECTORISED float *convolver_transform(Convolver *convolver, float *reused) {
     return spectrum;
 }
 
+VECTORISED static void fade_in(float *re, float *im, int count, int direction) {
+    for (int i = 0; i < count; i++) {
+        float x = (float)i / (float)count, kept = x * x * x * (10 + x * (6 * x - 15));
+        re[i * direction] *= kept;
+        im[i * direction] *= kept;
+    }
+}
+
+void convolver_soften(const Convolver *convolver, float *spectrum, double low_edge,
+                      double high_edge) {
+    float *re = spectrum, *im = spectrum + convolver->bins;
+    size_t top = convolver->length / 2;
+    fade_in(re, im, (int)(low_edge * convolver->length), 1);
+    fade_in(re + top, im + top, (int)(high_edge * convolver->length), -1);
+}
+
 VECTORISED void convolver_add(Convolver *convolver, const float *spectrum, double advance,
                               const Complex *gains) {
     // A knot's gain counts for less and less of the way to the next, whose gain counts for more.
@@ -135,19 +151,17 @@ VECTORISED static const Complex *take_sum(Convolver *convolver) {
     return fft->samples;
 }
 
-VECTORISED void convolver_read(Convolver *convolver, const Readout *readout, size_t count,
-                               float *samples) {
-    if (readout->low + readout->edge > 0 || readout->high - readout->edge < 0.5)
-        keep_band(convolver, readout);
-    const Complex *sum = take_sum(convolver);
-    // The forward transform's buffers are free.
-    float *re = convolver->forward->samples, *im = (float *)convolver->forward->bins;
-    for (size_t i = 0; i < convolver->length; i++) {
-        re[i] = crealf(sum[i]);
-        im[i] = cimagf(sum[i]);
-    }
-    double first = readout->place + convolver->length / 2.0, step = readout->step;
-    double turns = readout->turns + first / 4, shift = readout->shift + step / 4;
+// As a Readout, but of the sum's own samples.
+typedef struct {
+    const float *re, *im;
+    double first, step, turns, shift;
+} Reading;
+
+VECTORISED static void read_at_any_rate(const Convolver *convolver, const Reading *reading,
+                                        size_t count, float *samples) {
+    const float *re = reading->re, *im = reading->im;
+    double first = reading->first, step = reading->step;
+    double turns = reading->turns, shift = reading->shift;
     Complex ramp[CHUNK];
     for (int i = 0; i < CHUNK; i++)
         ramp[i] = phasor(i * shift);
@@ -167,11 +181,11 @@ VECTORISED void convolver_read(Convolver *convolver, const Readout *readout, siz
         for (int i = 0; i < most; i++) {
             Lanes sums = {0};
             for (int tap = 0, from = wholes[i] - TAPS / 2 + 1; tap < TAPS; tap += LANES) {
-                Lanes before = *(Lanes *)&convolver->kernel[phases[i]][tap],
-                      after = *(Lanes *)&convolver->kernel[phases[i] + 1][tap];
+                Lanes before = *(const Lanes *)&convolver->kernel[phases[i]][tap],
+                      after = *(const Lanes *)&convolver->kernel[phases[i] + 1][tap];
                 sums += (before + (after - before) * shares[i]) *
-                        (*(Lanes *)&re[from + tap] * crealf(carriers[i]) -
-                         *(Lanes *)&im[from + tap] * cimagf(carriers[i]));
+                        (*(const Lanes *)&re[from + tap] * crealf(carriers[i]) -
+                         *(const Lanes *)&im[from + tap] * cimagf(carriers[i]));
             }
             *(Lanes *)products[i] = sums;
         }
@@ -180,4 +194,60 @@ VECTORISED void convolver_read(Convolver *convolver, const Readout *readout, siz
             samples[done + i] += ((p[0] + p[1]) + (p[2] + p[3])) + ((p[4] + p[5]) + (p[6] + p[7]));
         }
     }
+}
+
+// With no Doppler, the rate is mostly a multiple of the sum's. Samples that are that many apart
+// then share a kernel, and are made LANES at a time.
+VECTORISED static void read_at_multiple(const Convolver *convolver, const Reading *reading,
+                                        size_t multiple, size_t count, float *samples) {
+    float ramp_re[LANES], ramp_im[LANES];
+    double stride = (double)multiple * reading->shift;
+    for (int lane = 0; lane < LANES; lane++) {
+        Complex turn = phasor(lane * stride);
+        ramp_re[lane] = crealf(turn);
+        ramp_im[lane] = cimagf(turn);
+    }
+    double _Complex leap = cexp(2 * M_PI * I * LANES * stride);
+    for (size_t part = 0; part < multiple; part++) {
+        double place = reading->first + (double)part * reading->step;
+        double phase = (place - floor(place)) * PHASES;
+        const float *before = convolver->kernel[(int)phase],
+                    *after = convolver->kernel[(int)phase + 1];
+        float kernel[TAPS];
+        for (int tap = 0; tap < TAPS; tap++)
+            kernel[tap] = before[tap] + (after[tap] - before[tap]) * (float)(phase - floor(phase));
+        double _Complex carrier = phasor(reading->turns + (double)part * reading->shift);
+        int from = (int)place - TAPS / 2 + 1;
+        for (size_t i = part; i < count; from += LANES, carrier *= leap) {
+            Lanes re = {0}, im = {0}, a = *(Lanes *)ramp_re, b = *(Lanes *)ramp_im;
+            for (int tap = 0; tap < TAPS; tap++) {
+                re += kernel[tap] * *(const Lanes *)&reading->re[from + tap];
+                im += kernel[tap] * *(const Lanes *)&reading->im[from + tap];
+            }
+            Lanes heard = (re * a - im * b) * (float)creal(carrier) -
+                          (re * b + im * a) * (float)cimag(carrier);
+            for (int lane = 0; lane < LANES && i < count; lane++, i += multiple)
+                samples[i] += heard[lane];
+        }
+    }
+}
+
+VECTORISED void convolver_read(Convolver *convolver, const Readout *readout, size_t count,
+                               float *samples) {
+    if (readout->low + readout->edge > 0 || readout->high - readout->edge < 0.5)
+        keep_band(convolver, readout);
+    const Complex *sum = take_sum(convolver);
+    // The forward transform's buffers are free.
+    float *re = convolver->forward->samples, *im = (float *)convolver->forward->bins;
+    for (size_t i = 0; i < convolver->length; i++) {
+        re[i] = crealf(sum[i]);
+        im[i] = cimagf(sum[i]);
+    }
+    double first = readout->place + convolver->length / 2.0, step = readout->step;
+    Reading reading = {re, im, first, step, readout->turns + first / 4, readout->shift + step / 4};
+    double multiple = round(1 / step);
+    if (fabs(multiple * step - 1) < 1e-12)
+        read_at_multiple(convolver, &reading, (size_t)multiple, count, samples);
+    else
+        read_at_any_rate(convolver, &reading, count, samples);
 }

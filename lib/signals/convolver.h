@@ -25,6 +25,11 @@ float *convolver_block(Convolver *convolver);
 // Gives its spectrum, in `reused` or else in memory that the caller frees.
 float *convolver_transform(Convolver *convolver, float *reused);
 
+// Fades a spectrum out towards 0 and half the rate, over these shares of the rate. Whatever is cut
+// off short there rings for as long as the block.
+void convolver_soften(const Convolver *convolver, float *spectrum, double low_edge,
+                      double high_edge);
+
 // Adds a copy that comes `advance` samples early.
 void convolver_add(Convolver *convolver, const float *spectrum, double advance,
                    const Complex *gains);

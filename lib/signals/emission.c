@@ -81,6 +81,10 @@ VECTORISED static void draw_psk(const Emission *emission, Grid grid, Fft *fft, R
     free(symbols);
 }
 
+static double tone_offset(const Emission *emission, unsigned tone) {
+    return emission->width / 2 * (tone / (emission->tones - 1.0) - 0.5);
+}
+
 // With a continuous phase.
 static void draw_fsk(const Emission *emission, Grid grid, Fft *fft, Random *random) {
     unsigned tones = emission->tones, tone = random_below(random, tones);
@@ -91,7 +95,7 @@ static void draw_fsk(const Emission *emission, Grid grid, Fft *fft, Random *rand
             symbol_left += 1;
         }
         symbol_left -= emission->rate * grid.step;
-        turns += emission->width / 2 * (tone / (tones - 1.0) - 0.5) * grid.step;
+        turns += tone_offset(emission, tone) * grid.step;
         fft->samples[i] = phasor(turns);
     }
 }
@@ -174,26 +178,49 @@ static uint64_t bits_at(uint64_t key, int64_t place) {
     return bits ^ bits >> 31;
 }
 
-VECTORISED static void stretch_psk(const Emission *emission, uint64_t key, double first, int count,
+// Every symbol has its samples at the same places, so they are made LANES at a time.
+VECTORISED static void stretch_psk(const Emission *emission, uint64_t key, int64_t first, int count,
                                    Complex *envelope) {
+    int64_t period = llround(1 / emission->rate), lead = (first % period + period) % period;
+    size_t whole = (lead + count + period - 1) / period, length = whole + PULSE_SYMBOLS;
     Pulse *pulse = shaped_pulse(emission->rolloff);
     bool quadrature = emission->form == FORM_QPSK;
-    double first_symbol = floor(first * emission->rate),
-           timing = first * emission->rate - first_symbol;
-    size_t length = (size_t)(emission->rate * count) + PULSE_SYMBOLS + 2;
     float *symbols = NEW_ARRAY(float, 2 * length), size = quadrature ? M_SQRT1_2 : 1;
     for (size_t i = 0; i < length; i++) {
-        uint64_t bits = bits_at(key, (int64_t)first_symbol + (int64_t)i);
-        symbols[i] = bits & 1 ? size : -size;
-        symbols[length + i] = bits & 2 ? size : -size;
+        uint64_t bits = bits_at(key, (first - lead) / period + (int64_t)i);
+        symbols[2 * i] = bits & 1 ? size : -size;
+        symbols[2 * i + 1] = !quadrature ? 0 : bits & 2 ? size : -size;
     }
-    for (int i = 0; i < count; i++) {
-        double time = timing + i * emission->rate;
-        envelope[i] =
-            __builtin_complex(interpolate(*pulse, symbols, time),
-                              quadrature ? interpolate(*pulse, symbols + length, time) : 0.0f);
+    Complex *samples = reallocate(NULL, whole * period, sizeof *samples);
+    for (int64_t part = 0; part < period; part += LANES) {
+        float taps[PULSE_SYMBOLS][LANES];
+        for (int lane = 0; lane < LANES; lane++) {
+            float position = (float)(part + lane) * PULSE_PHASES / (float)period;
+            const float *before = (*pulse)[(int)position], *after = (*pulse)[(int)position + 1];
+            for (int tap = 0; tap < PULSE_SYMBOLS; tap++)
+                taps[tap][lane] =
+                    before[tap] + (after[tap] - before[tap]) * (position - floorf(position));
+        }
+        for (size_t i = 0; i < whole; i++) {
+            Lanes re = {0}, im = {0};
+            for (size_t tap = 0; tap < PULSE_SYMBOLS; tap++) {
+                re += *(Lanes *)taps[tap] * symbols[2 * (i + tap)];
+                im += *(Lanes *)taps[tap] * symbols[2 * (i + tap) + 1];
+            }
+            for (int lane = 0; lane < LANES; lane++)
+                samples[i * period + part + lane] = __builtin_complex(re[lane], im[lane]);
+        }
     }
+    memcpy(envelope, samples + lead, count * sizeof *envelope);
+    free(samples);
     free(symbols);
+}
+
+// Its phase is continuous if each tone is off the centre by a multiple of the symbol rate.
+static Complex hop_at(const Emission *emission, uint64_t key, double symbols) {
+    double symbol = floor(symbols);
+    unsigned tone = bits_at(key, (int64_t)symbol) % emission->tones;
+    return phasor(tone_offset(emission, tone) / emission->rate * (symbols - symbol));
 }
 
 VECTORISED void emission_stretch(const Emission *emission, uint64_t key, int64_t first,
@@ -201,9 +228,11 @@ VECTORISED void emission_stretch(const Emission *emission, uint64_t key, int64_t
     double start = (double)first + (double)(key >> 32) * 0x1p-10; // no two keep in step
     Complex *envelope = NEW_ARRAY(Complex, count);
     if (emission->form == FORM_BPSK || emission->form == FORM_QPSK)
-        stretch_psk(emission, key, start, count, envelope);
+        stretch_psk(emission, key, (int64_t)start, count, envelope);
     for (size_t i = 0; emission->form == FORM_CHIRP && i < count; i++)
         envelope[i] = sweep_at(emission, (start + (double)i) * fabs(emission->rate));
+    for (size_t i = 0; emission->form == FORM_FSK && i < count; i++)
+        envelope[i] = hop_at(emission, key, (start + (double)i) * emission->rate);
     for (size_t i = 0; emission->form == FORM_TONE && i < count; i++)
         envelope[i] = 1;
     float size = sqrt(2 * emission->power);

@@ -7,10 +7,10 @@
 
 typedef enum { FORM_TONE, FORM_BPSK, FORM_QPSK, FORM_FSK, FORM_NOISE, FORM_CHIRP } Form;
 
-enum { ECHO_LIMIT = 4 };
+enum { ECHO_LIMIT = 6 };
 
 typedef struct {
-    double gain, delay; // the delay is at most a twelfth of the window
+    double gain, delay; // past a twelfth of the window, the sound wraps round
     double shift;       // of its frequency from the direct path's, by a Doppler of its own
     double fading;      // the share by which its gain changes in a window
 } Echo;
@@ -41,8 +41,10 @@ typedef struct {
     double centre; // the frequency that becomes 0
 } Grid;
 
-// A stretch of an endless tone, chirp or PSK, as real samples. Each depends only on the key and its
-// own number. Of the emission, only the form, centre, width, rate, roll-off and power count.
+// A stretch of an endless tone, chirp, PSK or FSK, as real samples. Each depends only on the key
+// and its own number. Of the emission, only the form, centre, width, rate, roll-off, tones and
+// power count.
+// A symbol of PSK must last for a multiple of eight samples.
 void emission_stretch(const Emission *emission, uint64_t key, int64_t first, size_t count,
                       float *samples);
 

@@ -128,6 +128,11 @@ void synthesiser_finish(Synthesiser *synthesiser, float *samples) {
     memset(canvas->bins, 0, canvas->bin_count * sizeof *canvas->bins);
 }
 
+// A modem's packets fill their band.
+double psk_symbol_rate(Waveform waveform, double width) {
+    return width / (waveform >= WAVEFORM__SPREAD ? 1.35 : 2);
+}
+
 Emission signal_emission(const Signal *signal, Random *random) {
     // In widths: 50 Hz and 240 Hz in a sub-band of 4,800 Hz, and about three sweeps a window.
     const double carrier_error = 50.0 / 4800, tone_error = 240.0 / 4800, sweep_rate = 1.0 / 128;
@@ -145,12 +150,17 @@ Emission signal_emission(const Signal *signal, Random *random) {
     } else if (signal->waveform == WAVEFORM__CHIRP) {
         emission.form = FORM_CHIRP;
         emission.rate = sweep_rate * width;
+    } else if (signal->waveform == WAVEFORM__HOPPED_FSK) {
+        // In the Micro-Modem's 4 kHz, 80 symbols a second on tones that are 160 Hz apart.
+        emission.form = FORM_FSK;
+        emission.tones = 25;
+        emission.rate = width / 50;
+        emission.width = 2 * (emission.tones - 1) * 2 * emission.rate;
     } else {
         emission.form = signal->waveform == WAVEFORM__QPSK ? FORM_QPSK : FORM_BPSK;
         emission.centre += carrier_error * error;
         emission.rolloff = 0.35;
-        // A modem's packets fill their band.
-        emission.rate = width / (signal->waveform >= WAVEFORM__SPREAD ? 1.35 : 2);
+        emission.rate = psk_symbol_rate(signal->waveform, width);
     }
     return emission;
 }

@@ -27,5 +27,8 @@ void synthesiser_add_noise(Synthesiser *synthesiser, const double *noise, size_t
                            Random *random);
 void synthesiser_finish(Synthesiser *synthesiser, float *samples);
 
+// In the units of `width`.
+double psk_symbol_rate(Waveform waveform, double width);
+
 // What a signal stands for. Its carrier is a little off the centre, as a real oscillator's is.
 Emission signal_emission(const Signal *signal, Random *random);
