@@ -62,6 +62,17 @@ static float standing(const Suspect *suspect) {
                                  : suspect->exists + suspect->evidence + suspect->bursts.count;
 }
 
+// A strong line that comes back where a tone has already burst begins its next burst, whatever
+// echoes or a passing call make of its looks.
+static bool is_awaited(const Lineup *lineup, const Tuning *tuning, Clue clue) {
+    for (const Suspect *tone = &lineup->suspects[FIRST_TONE_SUSPECT];
+         tone < lineup->suspects + SUSPECT_LIMIT; tone++)
+        if (tone->bursts.count && suspect_matches(tone, tuning, clue.hz))
+            return clue.over_water_db > STRONG_DB &&
+                   (tone->spell.has_stopped || !suspect_is_bursting(tone, tuning));
+    return false;
+}
+
 // Failing a match, a clue that has weight takes the place of the least of the suspects.
 static Suspect *find_tone(Lineup *lineup, const Tuning *tuning, Clue clue) {
     Suspect *least = &lineup->suspects[FIRST_TONE_SUSPECT];
@@ -100,7 +111,7 @@ void lineup_update(Lineup *lineup, const Tuning *tuning, const Sighting *sightin
     for (unsigned line = 0; line < sound->lines.count; line++) {
         Clue clue = tone_clue(tuning, sighting, line);
         has_tone |= clue.level_db > sound->level_db + FAINT_DB;
-        if (is_jammed || may_be_echoing_tone(sighting, clue))
+        if (is_jammed || may_be_echoing_tone(sighting, clue) || is_awaited(lineup, tuning, clue))
             follow_tone(lineup, tuning, sighting, clue, is_jammed);
     }
     if (sighting->is_barrage || (is_jammed && !has_tone))

@@ -43,14 +43,16 @@ static const Ingredient default_ingredients[] = {
     {{scene_field, 1, .snr_db = {10, 50}, .keep = {0.3, 3}}, 10},
     {{scene_field, 2, .snr_db = {5, 50}, .keep = {0.3, 3}}, 2},
     {{scene_field, 12, .snr_db = {5, 40}, .keep = {0.3, 3}}, 3},
+    {{scene_echoing_traffic, 8, .snr_db = {5, 60}, .keep = {0.4, 1.3}}, 20},
+    {{scene_echoing_traffic, 3, .snr_db = {5, 60}, .keep = {0.4, 1.3}}, 2},
 };
 
 const Recipe default_recipe = {
     .pipeline = &default_pipeline,
     .ingredients = default_ingredients,
     .ingredient_count = COUNT(default_ingredients),
-    .examples = 3000000,
-    .hidden = {96, 48},
+    .examples = 3430000,
+    .hidden = {128, 64},
     .optimiser = optimise_adam,
     .epochs = 25,
     .held_out = 0.02,

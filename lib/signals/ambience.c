@@ -79,7 +79,7 @@ void ambience_add_echoes(const Window *window, Emission *emission, double most_g
                          Random *random) {
     // Paths that differ by 4 m/s lie five bins apart at the top of five sub-bands.
     double spread = random_chance(random, 0.5) ? 0 : random_between(random, 0, 4) / window->length;
-    emission->echo_count = random_below(random, ECHO_LIMIT + 1);
+    emission->echo_count = random_below(random, 5);
     for (Echo *echo = emission->echoes; echo < emission->echoes + emission->echo_count; echo++) {
         echo->gain = most_gain * random_uniform(random);
         echo->delay = random_log_between(random, 0.002, 0.08) * window->length;

@@ -2,6 +2,7 @@
 
 #include "lib/core/memory.h"
 #include "lib/signals/arrays.h"
+#include "lib/signals/reverberation.h"
 
 typedef struct {
     double busy_share, jammed_share;
@@ -10,14 +11,27 @@ typedef struct {
     double wideband_share; // of jammers, those that send noise or chirps
     double loud_share;     // of sub-bands, those whose signals are 40 to 90 dB over the rest
     double hiding_share;   // of tones on a licit signal, those that are 8 to 15 dB under it
+    double echoing_share;  // of signals, those that come by many rays of like strength
+    double hopping_share;  // of windows, those with FSK that hops across sub-bands
 } Traffic;
+
+// Takes nothing from the stream for what a kind of traffic never does.
+static bool happens(double share, Random *random) {
+    return share > 0 && random_chance(random, share);
+}
 
 // Gives the share of the window for which it lasts.
 static double add_signal(Window *window, unsigned subband, Waveform waveform, double power,
-                         double partial_share, Random *random) {
+                         const Traffic *traffic, Random *random) {
     Emission emission = window_emission(window, subband, waveform, power, random);
     double share = 1;
-    if (random_chance(random, partial_share)) {
+    if (happens(traffic->echoing_share, random)) {
+        (random_chance(random, traffic->partial_share)
+             ? reverberation_add_edge
+             : reverberation_add)(window, &emission, random);
+        return share;
+    }
+    if (random_chance(random, traffic->partial_share)) {
         // A briefer jammer would count as none, and the net is not taught to overlook one.
         bool licit = waveform == WAVEFORM__QPSK || waveform == WAVEFORM__BPSK;
         share = random_between(random, licit ? 0.03 : 0.28, 1);
@@ -32,11 +46,6 @@ static double add_signal(Window *window, unsigned subband, Waveform waveform, do
     return share;
 }
 
-// Takes nothing from the stream for what a kind of traffic never does.
-static bool happens(double share, Random *random) {
-    return share > 0 && random_chance(random, share);
-}
-
 static double draw_power(const Traffic *traffic, double noise, Random *random) {
     double range_db = fmin(traffic->spread_db, fmax(-10 * log10(noise), 0));
     return from_db(-range_db * random_uniform(random));
@@ -46,22 +55,22 @@ static Verdict add_licit(Window *window, unsigned subband, const Traffic *traffi
                          Random *random) {
     bool binary = random_chance(random, 0.25);
     double share = add_signal(window, subband, binary ? WAVEFORM__BPSK : WAVEFORM__QPSK, power,
-                              traffic->partial_share, random);
+                              traffic, random);
     if (!binary && random_chance(random, 0.2))
         add_signal(window, subband, WAVEFORM__QPSK, power * from_db(random_between(random, -15, 0)),
-                   traffic->partial_share, random);
+                   traffic, random);
     if (share < 0.15)
         return VERDICT__OTHER;
     return binary ? VERDICT__LICIT_BPSK : VERDICT__LICIT_QPSK;
 }
 
+// `licit_power` stands for a sound that is there already.
 static Verdict fill_subband(Window *window, unsigned subband, const Traffic *traffic, double noise,
-                            Random *random) {
-    Verdict truth = VERDICT__EMPTY;
-    double licit_power = 0;
+                            double licit_power, Random *random) {
+    Verdict truth = licit_power ? VERDICT__OTHER : VERDICT__EMPTY;
     double gain =
         happens(traffic->loud_share, random) ? from_db(random_between(random, 40, 90)) : 1;
-    if (random_chance(random, traffic->busy_share)) {
+    if (!licit_power && random_chance(random, traffic->busy_share)) {
         licit_power = gain * draw_power(traffic, noise, random);
         truth = add_licit(window, subband, traffic, licit_power, random);
     }
@@ -76,16 +85,43 @@ static Verdict fill_subband(Window *window, unsigned subband, const Traffic *tra
         if (waveform == WAVEFORM__TONE && licit_power > 30 * noise &&
             happens(traffic->hiding_share, random))
             power = licit_power * from_db(random_between(random, -15, -8));
-        add_signal(window, subband, waveform, power, traffic->partial_share, random);
+        add_signal(window, subband, waveform, power, traffic, random);
     } while (random_chance(random, 0.15));
     return with_jammer(truth);
 }
 
+// Its edges are in sub-bands, and its power is that in a whole one.
+typedef struct {
+    double low, high, power;
+} Hopper;
+
+static Hopper add_hopper(Window *window, const Traffic *traffic, double snr_db, Random *random) {
+    double span = random_log_between(random, 0.5, 8), width = window_subband_width(window);
+    double low = random_between(random, -span / 2, window->subbands - span / 2);
+    double power = draw_power(traffic, subband_noise(snr_db), random);
+    Signal signal = {WAVEFORM__HOPPED_FSK, low * width, (low + span) * width, -INFINITY, INFINITY,
+                     power * span};
+    Emission emission = signal_emission(&signal, random);
+    if (random_chance(random, 0.25))
+        reverberation_add_edge(window, &emission, random);
+    else if (random_chance(random, 0.5))
+        reverberation_add(window, &emission, random);
+    else
+        synthesiser_add(window->synthesiser, &emission, random);
+    return (Hopper){low, low + span, power};
+}
+
 static void render(Window *window, const Traffic *traffic, double snr_db, Random *random) {
     double *noise = NEW_ARRAY(double, window->subbands), slope_db = random_between(random, 0, 12);
+    Hopper hopper = happens(traffic->hopping_share, random)
+                        ? add_hopper(window, traffic, snr_db, random)
+                        : (Hopper){0};
     for (unsigned subband = 0; subband < window->subbands; subband++) {
+        // Each hop is a brief tone, so a jammer's has to be louder than under PSK.
+        bool is_hopped = hopper.low < subband + 1 && subband < hopper.high;
         noise[subband] = subband_noise(snr_db + slope_db * subband / window->subbands);
-        window->truth[subband] = fill_subband(window, subband, traffic, noise[subband], random);
+        window->truth[subband] = fill_subband(window, subband, traffic, noise[subband],
+                                              is_hopped ? 10 * hopper.power : 0, random);
     }
     synthesiser_add_noise(window->synthesiser, noise, window->subbands, random);
     synthesiser_finish(window->synthesiser, window->samples);
@@ -111,5 +147,16 @@ void scene_loud_neighbours(Window *window, double snr_db, Random *random) {
     traffic.busy_share = random_between(random, 0.2, 0.9);
     traffic.partial_share = random_chance(random, 0.5) ? 0.5 : 0;
     traffic.loud_share = 0.2;
+    render(window, &traffic, snr_db, random);
+}
+
+void scene_echoing_traffic(Window *window, double snr_db, Random *random) {
+    Traffic traffic = {.jammed_share = 0.15,
+                       .partial_share = 0.3,
+                       .wideband_share = 0.5,
+                       .echoing_share = 0.9,
+                       .hopping_share = 0.3};
+    traffic.busy_share = random_between(random, 0.2, 0.9);
+    traffic.spread_db = random_between(random, 3, 35);
     render(window, &traffic, snr_db, random);
 }

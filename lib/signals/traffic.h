@@ -9,3 +9,5 @@ Scene scene_even_traffic;
 Scene scene_uneven_traffic;
 // The same beside signals 40 to 90 dB louder, whose skirts are no jammer.
 Scene scene_loud_neighbours;
+// In shallow water, whose echoes colour each sound and outlast it, and with modems that hop.
+Scene scene_echoing_traffic;

@@ -30,6 +30,7 @@ static const struct {
     {"uneven traffic", scene_uneven_traffic, 8, 0.7, 40},
     {"uneven traffic", scene_uneven_traffic, 8, 1, 40},
     {"loud neighbours", scene_loud_neighbours, 8, 0.7, 30},
+    {"echoing traffic", scene_echoing_traffic, 8, 0.7, 40},
     {"field", scene_field, 5, 1, 20},
 };
 
