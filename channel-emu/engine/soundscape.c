@@ -1,14 +1,16 @@
 // The sound at a sniffer: its level over time, its waveform in a window, and the truth about it.
 #include "channel-emu/engine/station.h"
 
-#include "channel-emu/medium/mixer.h"
+#include "channel-emu/medium/contour.h"
 #include "lib/signals/window.h"
 
 enum { LEVEL_STEP_LIMIT = 65536 }; // on all channels together, so that they fit in one message
 static const double level_step = 1.4125; // 1.5 dB
 
 static Sounds sounds_on(Emulator *emulator, const Station *station, Span span, Interval time) {
-    return water_sounds(emulator->water, station->index, span, time.start_ns, time.end_ns);
+    return emulator->contour
+               ? contour_sounds(emulator->contour, station->index, span, time)
+               : water_sounds(emulator->water, station->index, span, time.start_ns, time.end_ns);
 }
 
 // Gives the power at that time, and moves the time on to the next start or end of a sound.
@@ -77,6 +79,21 @@ static bool is_jamming(const Sound *sound) {
     return sound->transmission->role == ROLE__JAMMER;
 }
 
+static bool holds_half_of_one(Interval window, Sounds sounds, double noise, bool jamming) {
+    int64_t held_ns = 0;
+    EACH (sound, sounds) {
+        const Transmission *sent = sound->transmission;
+        if (sound > sounds.items && sent != sound[-1].transmission)
+            held_ns = 0;
+        if (sound->power <= noise || is_jamming(sound) != jamming)
+            continue;
+        held_ns += sound_overlap_ns(sound, window);
+        if (2 * held_ns >= sent->end_ns - sent->start_ns)
+            return true;
+    }
+    return false;
+}
+
 // Whether jammers' sounds, or the others', stand above the noise for half the window; or for half
 // their own length, if that is shorter.
 static bool are_present(Interval window, Sounds sounds, double noise, bool jamming) {
@@ -86,8 +103,6 @@ static bool are_present(Interval window, Sounds sounds, double noise, bool jammi
         EACH (sound, sounds) {
             if (sound->power <= noise || is_jamming(sound) != jamming)
                 continue;
-            if (2 * sound_overlap_ns(sound, window) >= sound->end_ns - sound->start_ns)
-                return true;
             if (sound->start_ns <= at_ns)
                 covered_to_ns = later(covered_to_ns, earlier(sound->end_ns, window.end_ns));
             else
@@ -96,7 +111,8 @@ static bool are_present(Interval window, Sounds sounds, double noise, bool jammi
         filled_ns += covered_to_ns - at_ns;
         at_ns = covered_to_ns > at_ns ? covered_to_ns : next_start_ns;
     }
-    return 2 * filled_ns >= window.end_ns - window.start_ns;
+    return 2 * filled_ns >= window.end_ns - window.start_ns ||
+           holds_half_of_one(window, sounds, noise, jamming);
 }
 
 Verdict soundscape_truth(Emulator *emulator, Station *station, unsigned channel, Interval window) {

@@ -306,8 +306,8 @@ float crossing_fade(const Crossing *crossing, const Waters *waters, double time_
                : 1;
 }
 
-void strand_gains(const Crossing *crossing, const Waters *waters, const Strand *strand,
-                  double time_s, Complex factor, size_t knots, Complex *gains) {
+static void weigh(const Crossing *crossing, const Waters *waters, const Strand *strand,
+                  double time_s, Complex factor, size_t first_knot, size_t knots, Complex *gains) {
     float share = (float)((time_s - crossing->start_s) / crossing->length_s);
     Complex steady = times(factor, strand->start + share * (strand->end - strand->start));
     Complex scattered =
@@ -315,7 +315,19 @@ void strand_gains(const Crossing *crossing, const Waters *waters, const Strand *
             ? times(steady, fading_scatter(&crossing->sea.fading, link_key(crossing, waters),
                                            strand->id, fading_time_s(crossing, waters, time_s)))
             : 0;
-    const float *sizes = &crossing->gains.items[strand->gains];
+    const float *sizes = &crossing->gains.items[strand->gains + 2 * first_knot];
     for (size_t i = 0; i < knots; i++)
         gains[i] = sizes[2 * i] * steady + sizes[2 * i + 1] * scattered;
+}
+
+void strand_gains(const Crossing *crossing, const Waters *waters, const Strand *strand,
+                  double time_s, Complex factor, size_t knots, Complex *gains) {
+    weigh(crossing, waters, strand, time_s, factor, 0, knots, gains);
+}
+
+Complex strand_gain(const Crossing *crossing, const Waters *waters, const Strand *strand,
+                    double time_s, size_t knot) {
+    Complex gain;
+    weigh(crossing, waters, strand, time_s, 1, knot, 1, &gain);
+    return gain;
 }

@@ -57,5 +57,8 @@ float crossing_fade(const Crossing *crossing, const Waters *waters, double time_
 void strand_gains(const Crossing *crossing, const Waters *waters, const Strand *strand,
                   double time_s, Complex factor, size_t knots, Complex *gains);
 
+Complex strand_gain(const Crossing *crossing, const Waters *waters, const Strand *strand,
+                    double time_s, size_t knot);
+
 // Of the last ray, however faint, of those that arrive at that time.
 double last_delay_s(Waters *waters, unsigned source, unsigned listener, double time_s);

@@ -48,6 +48,7 @@ struct Mixer {
     Voice *ambient;   // or NULL
     LIST(Pickup *) pickups;
     LIST(Bench) benches;
+    LIST(Beam) beams;
 };
 
 Mixer *mixer_create(const Scenario *scenario, const Geometry *geometry, int64_t longest_delay_ns,
@@ -98,6 +99,7 @@ void mixer_destroy(Mixer *mixer) {
     free(mixer->parts.items);
     free(mixer->pickups.items);
     free(mixer->benches.items);
+    free(mixer->beams.items);
     free(mixer);
 }
 
@@ -116,18 +118,29 @@ static int compare_parts(const Part *a, const Part *b) {
     return 0;
 }
 
-// A new part has no voice.
-static Part *part_for(Mixer *mixer, unsigned source, Waveform waveform, Span span) {
-    Part wanted = {source, waveform, waveform == WAVEFORM__SAMPLES ? (Span){0} : span};
+// It has no voice.
+static Part blank_part(unsigned source, Waveform waveform, Span span) {
+    return (Part){source, waveform, waveform == WAVEFORM__SAMPLES ? (Span){0} : span};
+}
+
+// Gives the place where it is, or else where it belongs.
+static bool find_part(const Mixer *mixer, Part wanted, size_t *place) {
     size_t low = 0;
     for (size_t high = mixer->parts.count; low < high;) {
         size_t middle = (low + high) / 2;
-        int order = compare_parts(&mixer->parts.items[middle], &wanted);
-        if (!order)
-            return &mixer->parts.items[middle];
-        *(order < 0 ? &low : &high) = middle + (order < 0);
+        bool is_before = compare_parts(&mixer->parts.items[middle], &wanted) < 0;
+        *(is_before ? &low : &high) = middle + is_before;
     }
-    Part *last = APPEND(mixer->parts), *part = &mixer->parts.items[low];
+    *place = low;
+    return low < mixer->parts.count && !compare_parts(&mixer->parts.items[low], &wanted);
+}
+
+static Part *part_for(Mixer *mixer, unsigned source, Waveform waveform, Span span) {
+    Part wanted = blank_part(source, waveform, span);
+    size_t place;
+    if (find_part(mixer, wanted, &place))
+        return &mixer->parts.items[place];
+    Part *last = APPEND(mixer->parts), *part = &mixer->parts.items[place];
     memmove(part + 1, part, (last - part) * sizeof *part);
     *part = wanted;
     return part;
@@ -236,11 +249,8 @@ static void read_out(const Bench *bench, const VoiceShape *shape, double rate, c
     Span band = band_of(pickup);
     double pace = 1 - rate, first_s = (double)grain->first / pickup->rate_hz;
     double lead_s = (first_s - grain->middle_s) * pace;
-    bool spills_under =
-        shape->span.low_hz *
-            pace<band.low_hz - band_edge_hz / 8, spills_over = shape->span.high_hz * pace> band
-                .high_hz +
-        band_edge_hz / 8;
+    bool spills_under = shape->span.low_hz * pace < band.low_hz - band_edge_hz / 8;
+    bool spills_over = shape->span.high_hz * pace > band.high_hz + band_edge_hz / 8;
     Readout readout = {spills_under ? (band.low_hz / pace - shape->low_hz) / shape->rate_hz : -1,
                        spills_over ? (band.high_hz / pace - shape->low_hz) / shape->rate_hz : 1,
                        fmin(band_edge_hz, span_width(band) / 16) / shape->rate_hz,
@@ -266,6 +276,33 @@ static Crossing *crossing_to(Part *part, unsigned listener) {
     Crossing *crossing = APPEND(part->crossings);
     *crossing = (Crossing){part->source, listener};
     return crossing;
+}
+
+Beams mixer_beams(Mixer *mixer, const Transmission *sent, unsigned listener, Span span,
+                  int64_t time_ns) {
+    size_t place;
+    if (!find_part(mixer, blank_part(sent->source, sent->waveform, sent->span), &place))
+        return (Beams){0};
+    Part *part = &mixer->parts.items[place];
+    const VoiceShape *shape = voice_shape(part->voice);
+    double hz =
+        sent->waveform == WAVEFORM__TONE
+            ? voice_carrier_hz(part->voice)
+            : (fmax(span.low_hz, sent->span.low_hz) + fmin(span.high_hz, sent->span.high_hz)) / 2;
+    double share = fmax(0, fmin((hz - shape->low_hz) / shape->rate_hz, 0.5));
+    size_t knot = lround(share * (double)shape->length / KNOT_BINS);
+    double time_s = seconds_at(mixer, time_ns);
+    Crossing *crossing = crossing_to(part, listener);
+    crossing_follow(crossing, &mixer->waters, shape, part->least_gain, time_s);
+    float fade = crossing_fade(crossing, &mixer->waters, time_s);
+    mixer->beams.count = 0;
+    EACH (strand, crossing->strands) {
+        double delay_s = strand_delay_s(crossing, strand, time_s);
+        Complex gain = strand_gain(crossing, &mixer->waters, strand, time_s, knot);
+        *APPEND(mixer->beams) =
+            (Beam){delay_s, -hz * strand->rate, fade * times(gain, phasor(-hz * delay_s))};
+    }
+    return (Beams){mixer->beams.items, mixer->beams.count};
 }
 
 static void add_part(Mixer *mixer, Part *part, const Grain *grain) {

@@ -31,6 +31,19 @@ void mixer_follow(Mixer *mixer, int64_t now_ns);
 // Of all that the source sends, the last to reach the listener then took this long.
 double mixer_last_delay_s(Mixer *mixer, unsigned source, unsigned listener, double time_s);
 
+// One ray, as it is rendered at some frequency and time.
+typedef struct {
+    double delay_s, doppler_hz;
+    Complex gain; // in amplitude, with its fading and the phase of its delay
+} Beam;
+
+typedef SLICE(Beam) Beams;
+
+// Those that carry the transmission's part in the span, in no order. They are the caller's to
+// change, until the next call.
+Beams mixer_beams(Mixer *mixer, const Transmission *sent, unsigned listener, Span span,
+                  int64_t time_ns);
+
 typedef struct {
     unsigned listener;
     double low_hz, rate_hz; // it takes real samples of the band from `low_hz` up, shifted to 0 Hz
