@@ -8,6 +8,8 @@ enum {
     LOOK_LIMIT = 32,       // in a slot
     CANDIDATE_LIMIT = 256, // places that are tried for them
     SHORTEST_PART = 8,     // of a window; nothing can be made of a shorter sound
+    BRIEF_PART = 2,
+    GUARD_PART = 80,
 };
 static const float step_db = 1.5f, rise_db = 8, tolerance_db = 3;
 // How far under a louder sound the detector sees clearly, in the next channel and in any other.
@@ -101,6 +103,8 @@ static void pass_over_overloads(Lookout *lookout) {
 // Windows begin or end where a level changes. A sea too busy for that gets them evenly spread.
 static void find_candidates(Lookout *lookout, Levels *const *levels, Interval time) {
     int64_t room_ns = time.end_ns - lookout->window_ns - time.start_ns;
+    // A loud sound rings on for a moment, and that would be a click across the next channels.
+    int64_t guard_ns = lookout->window_ns / GUARD_PART;
     size_t edges = 0;
     for (unsigned k = 0; k < lookout->channel_count; k++)
         edges += levels[k]->n_times_ns - 1;
@@ -109,8 +113,9 @@ static void find_candidates(Lookout *lookout, Levels *const *levels, Interval ti
         add_candidate(lookout, levels, time, time.start_ns + room_ns - room_ns / spread * i);
     for (unsigned k = 0; k < lookout->channel_count && spread == 1; k++) {
         for (size_t i = 1; i < levels[k]->n_times_ns; i++) {
-            add_candidate(lookout, levels, time, levels[k]->times_ns[i]);
-            add_candidate(lookout, levels, time, levels[k]->times_ns[i] - lookout->window_ns);
+            add_candidate(lookout, levels, time, levels[k]->times_ns[i] + guard_ns);
+            add_candidate(lookout, levels, time,
+                          levels[k]->times_ns[i] - guard_ns - lookout->window_ns);
         }
     }
 }
@@ -140,8 +145,7 @@ static void note_stretch(Lookout *lookout, Stretch stretch, Interval time) {
     Channel *channel = &lookout->channels[stretch.channel];
     int64_t length_ns = stretch.time.end_ns - stretch.time.start_ns;
     if (stretch.time.start_ns < channel->done_ns ||
-        stretch.level_db < channel->quietest_db + step_db ||
-        length_ns < lookout->window_ns / SHORTEST_PART)
+        stretch.level_db < channel->quietest_db + step_db)
         return;
     stretch.least_masking_db = INFINITY;
     EACH (candidate, lookout->candidates)
@@ -158,6 +162,49 @@ static void note_stretch(Lookout *lookout, Stretch stretch, Interval time) {
     *APPEND(lookout->unseen) = stretch;
 }
 
+static Interval time_of(const Levels *levels, size_t i, Interval time) {
+    return (Interval){levels->times_ns[i],
+                      i + 1 < levels->n_times_ns ? levels->times_ns[i + 1] : time.end_ns};
+}
+
+static bool lasts_for_part(const Lookout *lookout, Interval time, int parts) {
+    return time.end_ns - time.start_ns >= lookout->window_ns / parts;
+}
+
+// Of the stretches on one side of this one, as far as the first that is not brief.
+typedef struct {
+    float nearest_db, loudest_db; // of those that could be looked at
+    bool any_brief;
+} Run;
+
+static Run run_beside(const Lookout *lookout, const Levels *levels, size_t i, int side,
+                      Interval time) {
+    Run run = {NAN, -INFINITY};
+    for (size_t j = i + side; j < levels->n_times_ns; j += side) {
+        Interval other = time_of(levels, j, time);
+        if (lasts_for_part(lookout, other, SHORTEST_PART)) {
+            run.nearest_db = isnan(run.nearest_db) ? levels->levels_db[j] : run.nearest_db;
+            run.loudest_db = fmaxf(run.loudest_db, levels->levels_db[j]);
+        }
+        if (lasts_for_part(lookout, other, BRIEF_PART))
+            break;
+        run.any_brief = true;
+    }
+    return run;
+}
+
+// Echoes make a sound build up and die away in a run of brief steps, and a tone's go up as well as
+// down. Those are no new sounds, and the loudest stretch gets the look.
+static bool is_echo(const Lookout *lookout, const Levels *levels, size_t i, Interval time) {
+    if (lasts_for_part(lookout, time_of(levels, i, time), BRIEF_PART))
+        return false;
+    Run before = run_beside(lookout, levels, i, -1, time),
+        after = run_beside(lookout, levels, i, 1, time);
+    float level_db = levels->levels_db[i];
+    bool dies = before.loudest_db > level_db && level_db < before.nearest_db + rise_db;
+    return (before.any_brief || after.any_brief) && (dies || after.nearest_db > level_db);
+}
+
 static void follow(Lookout *lookout, unsigned k, const Levels *levels, Interval time) {
     Channel *channel = &lookout->channels[k];
     channel->lately_quietest_db = INFINITY;
@@ -165,9 +212,10 @@ static void follow(Lookout *lookout, unsigned k, const Levels *levels, Interval 
         channel->lately_quietest_db = fminf(channel->lately_quietest_db, levels->levels_db[i]);
     channel->quietest_db = fminf(channel->quietest_db, channel->lately_quietest_db);
     for (size_t i = 0; i < levels->n_times_ns; i++) {
-        int64_t end_ns = i + 1 < levels->n_times_ns ? levels->times_ns[i + 1] : time.end_ns;
-        note_stretch(lookout, (Stretch){k, {levels->times_ns[i], end_ns}, levels->levels_db[i]},
-                     time);
+        Stretch stretch = {k, time_of(levels, i, time), levels->levels_db[i]};
+        if (lasts_for_part(lookout, stretch.time, SHORTEST_PART) &&
+            !is_echo(lookout, levels, i, time))
+            note_stretch(lookout, stretch, time);
     }
 }
 

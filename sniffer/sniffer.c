@@ -93,9 +93,12 @@ static void ask_for_window(Sniffer *sniffer) {
 
 // The detector goes by a sound's shape alone. So it takes noise that fills the band for the water,
 // and the skirts of a loud frame for a jammer's noise.
-static void heed_hints(const Look *look, Verdicts *window) {
+static void heed_hints(const Detector *detector, const Look *look, Verdicts *window) {
     for (size_t k = 0; k < window->n_channels; k++) {
-        if (look->hints[k] == HINT_RISEN && window->channels[k] == VERDICT__EMPTY)
+        bool is_like_water =
+            window->channels[k] == VERDICT__EMPTY ||
+            (window->channels[k] == VERDICT__OTHER && detector_found_flat(detector, k));
+        if (look->hints[k] == HINT_RISEN && is_like_water)
             window->channels[k] = VERDICT__JAMMED;
         if (look->hints[k] == HINT_DROWNED)
             window->channels[k] = VERDICT__EMPTY;
@@ -128,7 +131,8 @@ static void judge(Sniffer *sniffer, const Wake *wake) {
     Verdicts *slot = &sniffer->verdicts, *window = look->channels.count ? &sniffer->latest : slot;
     detector_classify(sniffer->detector, wake->samples, sniffer->sample.indices, wake->n_samples,
                       window->channels, window->confidences);
-    heed_hints(look, window);
+    heed_hints(sniffer->detector, look, window);
+    detector_acquit_wide(sniffer->detector, window->channels);
     if (is_clipped(wake->samples, wake->n_samples))
         give_no_verdict(window);
     EACH (k, look->channels) {

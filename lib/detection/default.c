@@ -265,10 +265,14 @@ static void describe(void *state, Kept kept, float *rows, Note *notes) {
     }
 }
 
+static const Complex *spectrum(const void *state) {
+    return ((const Analyser *)state)->spectrum;
+}
+
 static const Verdict classes[] = {VERDICT__EMPTY,  VERDICT__LICIT_BPSK,  VERDICT__LICIT_QPSK,
                                   VERDICT__JAMMED, VERDICT__JAMMED_BPSK, VERDICT__JAMMED_QPSK,
                                   VERDICT__OTHER};
 
 const Pipeline default_pipeline = {
-    "default", sizeof(Features) / sizeof(float), COUNT(classes), classes, create, destroy,
-    describe};
+    "default", sizeof(Features) / sizeof(float), COUNT(classes), classes, create, destroy, describe,
+    spectrum};

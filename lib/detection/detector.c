@@ -1,14 +1,18 @@
 #include "lib/detection/detector.h"
 
 #include "lib/core/memory.h"
+#include "lib/detection/mirror.h"
 #include "lib/detection/model.h"
 #include "lib/signals/window.h"
+
+#include <math.h>
 
 struct Detector {
     const Model *model;
     Extractor *extractor;
     float *probabilities; // a row of the net's outputs for each sub-band
     Belief *beliefs;
+    Mirror *mirror; // NULL until it is needed
 };
 
 size_t detector_window_length(unsigned subbands) {
@@ -27,6 +31,7 @@ void detector_destroy(Detector *detector) {
     if (!detector)
         return;
     extractor_destroy(detector->extractor);
+    mirror_destroy(detector->mirror);
     free(detector->probabilities);
     free(detector->beliefs);
     free(detector);
@@ -54,6 +59,43 @@ void detector_classify(Detector *detector, const float *samples, const uint32_t 
         verdicts[subband] = belief_verdict(&detector->beliefs[subband]);
         confidences[subband] = detector->beliefs[subband].of[verdicts[subband]];
     }
+}
+
+bool detector_found_flat(const Detector *detector, unsigned subband) {
+    const float range_db = 6, most_kurtosis = 4.2f; // of noise that lasts for half the window
+    const Measures *sound = &detector->beliefs[subband].sound;
+    float least_db = INFINITY, most_db = -INFINITY;
+    for (int cell = 0; cell < SOUND_CELLS; cell++) {
+        least_db = fminf(least_db, sound->cells_db[cell]);
+        most_db = fmaxf(most_db, sound->cells_db[cell]);
+    }
+    return sound->is_measured && most_db - least_db < range_db && sound->kurtosis < most_kurtosis;
+}
+
+// It shows no jammer itself, and its sound lies against a neighbour that is licit.
+static bool is_fringe(const Detector *detector, const Verdict *verdicts, unsigned subband,
+                      int side) {
+    unsigned next = subband + side;
+    const Belief *own = &detector->beliefs[subband];
+    if (next >= detector->extractor->subbands || verdicts[next] == VERDICT__EMPTY ||
+        verdict_is_illicit(verdicts[next]) || verdict_is_illicit(belief_verdict(own)))
+        return false;
+    bool is_outshone = detector->beliefs[next].sound.level_db > own->sound.level_db + 10;
+    float slope_db = (float)side * (own->sound.cells_db[SOUND_CELLS - 1] - own->sound.cells_db[0]);
+    return slope_db > (is_outshone ? 3 : 15);
+}
+
+void detector_acquit_wide(Detector *detector, Verdict *verdicts) {
+    const Extractor *extractor = detector->extractor;
+    if (!extractor->pipeline->spectrum)
+        return;
+    detector->mirror = detector->mirror ?: mirror_create(extractor->subbands);
+    mirror_acquit(detector->mirror, extractor->pipeline->spectrum(extractor->state),
+                  detector->beliefs, verdicts);
+    for (unsigned k = 0; k < extractor->subbands; k++)
+        if (verdict_is_illicit(verdicts[k]) &&
+            (is_fringe(detector, verdicts, k, -1) || is_fringe(detector, verdicts, k, 1)))
+            verdicts[k] = VERDICT__OTHER;
 }
 
 float belief_in_jammer(const Belief *belief) {

@@ -5,6 +5,8 @@
 #include "lib/detection/verdict.h"
 #include "lib/signals/sampling.h"
 
+#include <stdbool.h>
+
 typedef struct Model Model;
 typedef struct Detector Detector;
 
@@ -28,6 +30,15 @@ void detector_destroy(Detector *detector);
 // this judges each one by itself.
 void detector_classify(Detector *detector, const float *samples, const uint32_t *indices,
                        size_t count, Verdict *verdicts, float *confidences);
+
+// Whether, in the window that was last classified, the sub-band was filled from edge to edge as by
+// noise. Model `paper` cannot tell.
+bool detector_found_flat(const Detector *detector, unsigned subband);
+
+// Revises verdicts on the window that was last classified: BPSK that fills several sub-bands, as a
+// modem's packets do, is no jammer's noise, nor is the fringe of a licit sound. Model `paper`
+// cannot tell.
+void detector_acquit_wide(Detector *detector, Verdict *verdicts);
 
 // The spectral lines that stand out in a sub-band.
 enum { LINE_LIMIT = 2 };

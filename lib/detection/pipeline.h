@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/detection/detector.h"
+#include "lib/signals/fft.h"
 #include "lib/signals/sampling.h"
 
 // What a pipeline notes about a sub-band, besides its features.
@@ -20,6 +21,8 @@ typedef struct {
     void (*destroy)(void *state);
     // The samples have no offset, and unit power. The notes start zeroed.
     void (*describe)(void *state, Kept kept, float *features, Note *notes);
+    // The latest window's, up to half the sample rate. A pipeline need not have this.
+    const Complex *(*spectrum)(const void *state);
 } Pipeline;
 
 extern const Pipeline paper_pipeline, default_pipeline;

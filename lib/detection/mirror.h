@@ -1,0 +1,16 @@
+// Tells a modem's BPSK from a jammer's noise where it is wider than a sub-band, and so has no shape
+// in any one of them. BPSK's spectrum is its own mirror image about the carrier.
+#pragma once
+
+#include "lib/detection/detector.h"
+#include "lib/signals/fft.h"
+
+typedef struct Mirror Mirror;
+
+Mirror *mirror_create(unsigned subbands);
+void mirror_destroy(Mirror *mirror);
+
+// Of the sub-bands that are called jammed and hold no tone, it calls those `other` that such a
+// signal accounts for. The beliefs are what the detector made of this spectrum.
+void mirror_acquit(Mirror *mirror, const Complex *spectrum, const Belief *beliefs,
+                   Verdict *verdicts);
