@@ -1,7 +1,7 @@
 // Samples into the water and out of it, a grain at a time.
 #include "channel-emu/engine/deck.h"
 #include "channel-emu/engine/sound.h"
-#include "channel-emu/medium/mixer.h"
+#include "channel-emu/medium/contour.h"
 
 static const int64_t grain_ns = (int64_t)(GRAIN_S * 1e9);
 
@@ -24,6 +24,9 @@ void sound_begin(Emulator *emulator) {
     emulator->mixer =
         mixer_create(scenario, emulator->geometry, emulator->longest_delay_ns, hindsight_ns);
     *APPEND(emulator->observers) = mixer_observer(emulator->mixer);
+    if (geometry_multipath(emulator->geometry))
+        emulator->contour = contour_create(geometry_sea(emulator->geometry), emulator->water,
+                                           emulator->mixer, emulator->longest_delay_ns);
 }
 
 void sound_end(Emulator *emulator) {
@@ -34,6 +37,7 @@ void sound_end(Emulator *emulator) {
         }
         free(station->card);
     }
+    contour_destroy(emulator->contour);
     mixer_destroy(emulator->mixer);
 }
 
