@@ -1,8 +1,8 @@
 #include "lib/detection/detector.h"
 
 #include "lib/core/memory.h"
-#include "lib/detection/mirror.h"
 #include "lib/detection/model.h"
+#include "lib/detection/symmetry.h"
 #include "lib/signals/window.h"
 
 #include <math.h>
@@ -12,7 +12,7 @@ struct Detector {
     Extractor *extractor;
     float *probabilities; // a row of the net's outputs for each sub-band
     Belief *beliefs;
-    Mirror *mirror; // NULL until it is needed
+    Symmetry *symmetry; // NULL until it is needed
 };
 
 size_t detector_window_length(unsigned subbands) {
@@ -31,7 +31,7 @@ void detector_destroy(Detector *detector) {
     if (!detector)
         return;
     extractor_destroy(detector->extractor);
-    mirror_destroy(detector->mirror);
+    symmetry_destroy(detector->symmetry);
     free(detector->probabilities);
     free(detector->beliefs);
     free(detector);
@@ -89,30 +89,11 @@ void detector_acquit_wide(Detector *detector, Verdict *verdicts) {
     const Extractor *extractor = detector->extractor;
     if (!extractor->pipeline->spectrum)
         return;
-    detector->mirror = detector->mirror ?: mirror_create(extractor->subbands);
-    mirror_acquit(detector->mirror, extractor->pipeline->spectrum(extractor->state),
-                  detector->beliefs, verdicts);
+    detector->symmetry = detector->symmetry ?: symmetry_create(extractor->subbands);
+    symmetry_acquit(detector->symmetry, extractor->pipeline->spectrum(extractor->state),
+                    detector->beliefs, verdicts);
     for (unsigned k = 0; k < extractor->subbands; k++)
         if (verdict_is_illicit(verdicts[k]) &&
             (is_fringe(detector, verdicts, k, -1) || is_fringe(detector, verdicts, k, 1)))
             verdicts[k] = VERDICT__OTHER;
-}
-
-float belief_in_jammer(const Belief *belief) {
-    float sum = 0;
-    for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
-        sum += verdict_is_illicit(verdict) ? belief->of[verdict] : 0;
-    return sum;
-}
-
-Verdict belief_likeliest(const Belief *belief, bool jammed) {
-    Verdict best = jammed ? VERDICT__JAMMED : VERDICT__EMPTY;
-    for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
-        if (verdict_is_illicit(verdict) == jammed && belief->of[verdict] > belief->of[best])
-            best = verdict;
-    return best;
-}
-
-Verdict belief_verdict(const Belief *belief) {
-    return belief_likeliest(belief, belief_in_jammer(belief) > 0.5f);
 }

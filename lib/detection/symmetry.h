@@ -5,12 +5,12 @@
 #include "lib/detection/detector.h"
 #include "lib/signals/fft.h"
 
-typedef struct Mirror Mirror;
+typedef struct Symmetry Symmetry;
 
-Mirror *mirror_create(unsigned subbands);
-void mirror_destroy(Mirror *mirror);
+Symmetry *symmetry_create(unsigned subbands);
+void symmetry_destroy(Symmetry *symmetry);
 
 // Of the sub-bands that are called jammed and hold no tone, it calls those `other` that such a
 // signal accounts for. The beliefs are what the detector made of this spectrum.
-void mirror_acquit(Mirror *mirror, const Complex *spectrum, const Belief *beliefs,
-                   Verdict *verdicts);
+void symmetry_acquit(Symmetry *symmetry, const Complex *spectrum, const Belief *beliefs,
+                     Verdict *verdicts);

@@ -1,4 +1,4 @@
-#include "lib/detection/mirror.h"
+#include "lib/detection/symmetry.h"
 
 #include "lib/core/memory.h"
 #include "lib/signals/arrays.h"
@@ -14,7 +14,7 @@ static const float least_carrier = 28, least_echo = 7;
 static const float least_coherence = 0.12f;
 static const float tone_share_db = -10, like_level_db = 3;
 
-struct Mirror {
+struct Symmetry {
     unsigned subbands;
     long bin_count;
     Complex *evened; // the spectrum, with every sub-band alike in level and no bin standing out
@@ -25,42 +25,42 @@ typedef struct {
     long first, end;
 } Bins;
 
-Mirror *mirror_create(unsigned subbands) {
+Symmetry *symmetry_create(unsigned subbands) {
     size_t length = window_length(subbands);
-    Mirror *mirror = NEW(Mirror);
-    *mirror = (Mirror){subbands, (long)length / 2, NEW_ARRAY(Complex, length / 2),
-                       fft_create(length, 1), fft_create(LAGS, 1)};
-    return mirror;
+    Symmetry *symmetry = NEW(Symmetry);
+    *symmetry = (Symmetry){subbands, (long)length / 2, NEW_ARRAY(Complex, length / 2),
+                           fft_create(length, 1), fft_create(LAGS, 1)};
+    return symmetry;
 }
 
-void mirror_destroy(Mirror *mirror) {
-    if (!mirror)
+void symmetry_destroy(Symmetry *symmetry) {
+    if (!symmetry)
         return;
-    fft_destroy(mirror->whole);
-    fft_destroy(mirror->lags);
-    free(mirror->evened);
-    free(mirror);
+    fft_destroy(symmetry->whole);
+    fft_destroy(symmetry->lags);
+    free(symmetry->evened);
+    free(symmetry);
 }
 
-static Bins bins_of(const Mirror *mirror, unsigned first, unsigned end) {
-    return (Bins){first * mirror->bin_count / mirror->subbands,
-                  end * mirror->bin_count / mirror->subbands};
+static Bins bins_of(const Symmetry *symmetry, unsigned first, unsigned end) {
+    return (Bins){first * symmetry->bin_count / symmetry->subbands,
+                  end * symmetry->bin_count / symmetry->subbands};
 }
 
-static void even_out(Mirror *mirror, const Complex *spectrum, Bins bins) {
+static void even_out(Symmetry *symmetry, const Complex *spectrum, Bins bins) {
     const float *parts = (const float *)&spectrum[bins.first];
     long count = bins.end - bins.first;
     float mean = array_dot(parts, parts, 2 * count) / (float)count + 1e-20f;
     for (long bin = bins.first; bin < bins.end; bin++)
-        mirror->evened[bin] = spectrum[bin] / sqrtf(fmaxf(power_of(spectrum[bin]), mean));
+        symmetry->evened[bin] = spectrum[bin] / sqrtf(fmaxf(power_of(spectrum[bin]), mean));
 }
 
 // The signal's square has a line at twice the carrier, between the bin that this gives and the
 // next. It is negative if there is none.
-static long find_double_carrier(Mirror *mirror, Bins bins) {
-    Fft *fft = mirror->whole;
+static long find_double_carrier(Symmetry *symmetry, Bins bins) {
+    Fft *fft = symmetry->whole;
     memset(fft->bins, 0, fft->length * sizeof *fft->bins);
-    memcpy(fft->bins + bins.first, mirror->evened + bins.first,
+    memcpy(fft->bins + bins.first, symmetry->evened + bins.first,
            (bins.end - bins.first) * sizeof *fft->bins);
     fft_inverse(fft);
     for (size_t i = 0; i < fft->length; i++)
@@ -79,17 +79,17 @@ static long find_double_carrier(Mirror *mirror, Bins bins) {
 
 // The share of their power that some bins have in common with their images within `run`. Each pair
 // of rays puts its part at a lag of its own.
-static float coherence(Mirror *mirror, Bins own, Bins run, long double_carrier) {
-    Fft *fft = mirror->lags;
+static float coherence(Symmetry *symmetry, Bins own, Bins run, long double_carrier) {
+    Fft *fft = symmetry->lags;
     float own_power = 0, image_power = 0, chance = 0, shared = 0;
     memset(fft->samples, 0, LAGS * sizeof *fft->samples);
     for (long bin = own.first; bin < own.end; bin++) {
         long image = double_carrier - bin;
-        own_power += power_of(mirror->evened[bin]);
+        own_power += power_of(symmetry->evened[bin]);
         if (image < run.first || image >= run.end)
             continue;
-        fft->samples[bin - own.first] = times(mirror->evened[bin], mirror->evened[image]);
-        image_power += power_of(mirror->evened[image]);
+        fft->samples[bin - own.first] = times(symmetry->evened[bin], symmetry->evened[image]);
+        image_power += power_of(symmetry->evened[image]);
         chance += power_of(fft->samples[bin - own.first]);
     }
     fft_forward(fft);
@@ -108,36 +108,36 @@ static bool is_suspect(const Belief *belief, Verdict verdict) {
 }
 
 // One whose image lies outside the band passes if it is as loud as the signal is at its carrier.
-static void acquit_run(Mirror *mirror, const Complex *spectrum, const Belief *beliefs,
+static void acquit_run(Symmetry *symmetry, const Complex *spectrum, const Belief *beliefs,
                        unsigned first, unsigned end, Verdict *verdicts) {
     for (unsigned k = first; k < end; k++)
-        even_out(mirror, spectrum, bins_of(mirror, k, k + 1));
-    Bins run = bins_of(mirror, first, end);
-    long twice = find_double_carrier(mirror, run);
+        even_out(symmetry, spectrum, bins_of(symmetry, k, k + 1));
+    Bins run = bins_of(symmetry, first, end);
+    long twice = find_double_carrier(symmetry, run);
     if (twice < 0)
         return;
-    float carrier_db = beliefs[twice / 2 * mirror->subbands / mirror->bin_count].sound.level_db;
+    float carrier_db = beliefs[twice / 2 * symmetry->subbands / symmetry->bin_count].sound.level_db;
     for (unsigned k = first; k < end; k++) {
         if (!is_suspect(&beliefs[k], verdicts[k]))
             continue;
-        Bins own = bins_of(mirror, k, k + 1);
+        Bins own = bins_of(symmetry, k, k + 1);
         long image = twice - (own.first + own.end) / 2;
-        bool has_no_image = image < 0 || image >= mirror->bin_count;
+        bool has_no_image = image < 0 || image >= symmetry->bin_count;
         bool passes =
             (has_no_image && fabsf(beliefs[k].sound.level_db - carrier_db) < like_level_db) ||
-            coherence(mirror, own, run, twice) + coherence(mirror, own, run, twice + 1) >
+            coherence(symmetry, own, run, twice) + coherence(symmetry, own, run, twice + 1) >
                 least_coherence;
         verdicts[k] = passes ? VERDICT__OTHER : verdicts[k];
     }
 }
 
-void mirror_acquit(Mirror *mirror, const Complex *spectrum, const Belief *beliefs,
-                   Verdict *verdicts) {
-    for (unsigned first = 0, end; first < mirror->subbands; first = end + 1) {
+void symmetry_acquit(Symmetry *symmetry, const Complex *spectrum, const Belief *beliefs,
+                     Verdict *verdicts) {
+    for (unsigned first = 0, end; first < symmetry->subbands; first = end + 1) {
         bool any_suspect = false;
-        for (end = first; end < mirror->subbands && verdicts[end] != VERDICT__EMPTY; end++)
+        for (end = first; end < symmetry->subbands && verdicts[end] != VERDICT__EMPTY; end++)
             any_suspect |= is_suspect(&beliefs[end], verdicts[end]);
         if (any_suspect)
-            acquit_run(mirror, spectrum, beliefs, first, end, verdicts);
+            acquit_run(symmetry, spectrum, beliefs, first, end, verdicts);
     }
 }
