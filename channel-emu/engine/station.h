@@ -210,8 +210,9 @@ struct Emulator {
     ArrivalList reordered;
     Order order;
     Decoder decoder;
-    struct Mixer *mixer; // NULL if nobody deals in samples
-    int64_t window_ns;   // of a sniffer's Sample
+    struct Mixer *mixer;     // NULL if nobody deals in samples
+    struct Contour *contour; // NULL if there is no mixer, or the sea neither echoes nor fades
+    int64_t window_ns;       // of a sniffer's Sample
     Scoreboard board;
     Ledger *ledger;
     Digest *digest;

@@ -370,3 +370,4 @@ def test_a_sniffer_hears_each_model_in_its_own_band(model):
     covered = {k for k in range(12) if low < 16 + 2 * k and 14 + 2 * k < high}
     assert {int(row["channel"]) for row in rows if row["truth"] != "empty"} == covered
     assert any(row["verdict"] != "empty" for row in rows if int(row["channel"]) in covered)
+    assert sum("jammer" in row["verdict"] for row in rows) <= 1
