@@ -15,7 +15,7 @@ BESIDE_A_PROJECTOR = {
 def test_a_projector_beside_it_deafens_a_sniffer_and_is_no_jammer(play, full_scale, hears):
     sniffers = {"s": {"at": [0, 0, 50], "full_scale": full_scale}}
     sniffer = play(BESIDE_A_PROJECTOR | {"sniffers": sniffers})["sniffers"]["s"]
-    assert sniffer["detection_rate"] == pytest.approx(hears, abs=0.05)
+    assert sniffer["detection_rate"] == pytest.approx(float(hears), abs=0.05)
     assert hears or sniffer["false_alarm_rate"] == 0
 
 
@@ -25,4 +25,4 @@ def test_a_sniffer_hears_nothing_under_its_own_noise(play, dynamic_range, hears)
     jammers = {"j": BESIDE_A_PROJECTOR["jammers"]["j"] | {"level": 125}}
     sniffers = {"s": {"at": [0, 0, 50], "dynamic_range": dynamic_range}}
     sniffer = play({"slots": 40, "jammers": jammers, "sniffers": sniffers})["sniffers"]["s"]
-    assert sniffer["detection_rate"] == pytest.approx(hears, abs=0.05)
+    assert sniffer["detection_rate"] == pytest.approx(float(hears), abs=0.05)
