@@ -1,6 +1,7 @@
 // The frames on their way to each receiver. One that a frame cannot wake is not told of it, but
 // gathers all that it has missed when it next has to, which in a crowd is far quicker.
-#include "channel-emu/engine/station.h"
+#include "channel-emu/engine/arrivals.h"
+#include "channel-emu/engine/link.h"
 
 static bool understands(const Station *station, const Transmission *transmission) {
     if (overhears(station))
@@ -95,10 +96,10 @@ void arrivals_announce(Emulator *emulator, Flight *flight) {
             check_range(emulator, flight, addressee);
         meet_new_flights(emulator, addressee);
     }
-    EACH (index, emulator->nosy)
+    EACH (index, emulator->woken_by_any_frame)
         meet_new_flights(emulator, &stations[*index]);
     if (flight->addressee == NOBODY)
-        EACH (index, emulator->wakeful)
+        EACH (index, emulator->woken_by_own_frames)
             meet_new_flights(emulator, &stations[*index]);
 }
 

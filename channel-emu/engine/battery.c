@@ -1,5 +1,5 @@
 // What a node or a modem draws, by state, and the end of its battery.
-#include "channel-emu/engine/station.h"
+#include "channel-emu/engine/battery.h"
 
 static bool is_powered(const Station *station) {
     return station->spec.role == ROLE__NODE || station->spec.role == ROLE__MODEM;

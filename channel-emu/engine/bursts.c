@@ -1,6 +1,6 @@
 // Keeps count of the jammers' bursts that stand above the noise at a sniffer, whenever it listens.
 // One is caught if it was in a window, and the sniffer then called its channel jammed.
-#include "channel-emu/engine/station.h"
+#include "channel-emu/engine/bursts.h"
 
 #include "lib/detection/verdict.h"
 

@@ -1,5 +1,9 @@
+#include "channel-emu/engine/battery.h"
 #include "channel-emu/engine/briefing.h"
 #include "channel-emu/engine/helm.h"
+#include "channel-emu/engine/hydrophone.h"
+#include "channel-emu/engine/inbox.h"
+#include "channel-emu/engine/receiver.h"
 #include "channel-emu/engine/rules.h"
 #include "channel-emu/engine/slots.h"
 #include "channel-emu/engine/sound.h"
@@ -108,8 +112,8 @@ void emulator_destroy(Emulator *emulator) {
     free(emulator->due.items);
     free(emulator->sniffers.items);
     free(emulator->observers.items);
-    free(emulator->wakeful.items);
-    free(emulator->nosy.items);
+    free(emulator->woken_by_own_frames.items);
+    free(emulator->woken_by_any_frame.items);
     free(emulator->within_tuning.items);
     free(emulator->reordered.items);
     free(emulator->stations.items);

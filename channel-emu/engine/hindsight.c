@@ -1,6 +1,8 @@
 // What a sender would have scored on each channel in the slot that has just ended, had everyone
 // else done as they did: the chance that it reads idle, and that its frame and the Ack arrive.
-#include "channel-emu/engine/station.h"
+#include "channel-emu/engine/hindsight.h"
+#include "channel-emu/engine/link.h"
+#include "channel-emu/engine/sensing.h"
 
 // Of a frame that leaves `from` over that time.
 static double arrival_chance(Emulator *emulator, Flight *flight, const Station *from,

@@ -1,5 +1,8 @@
 // Carries out a sniffer's requests for levels and windows, and scores its verdicts.
-#include "channel-emu/engine/station.h"
+#include "channel-emu/engine/hydrophone.h"
+#include "channel-emu/engine/bursts.h"
+#include "channel-emu/engine/inbox.h"
+#include "channel-emu/engine/soundscape.h"
 
 #include "lib/detection/verdict.h"
 #include "lib/signals/window.h"

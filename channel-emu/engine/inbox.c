@@ -1,5 +1,7 @@
 // Gathers what a modem has heard into its actor's next Wake.
+#include "channel-emu/engine/inbox.h"
 #include "channel-emu/engine/helm.h"
+#include "channel-emu/engine/packets.h"
 
 // An actor that has heard this much is woken to take it. One that owes an answer, in real time,
 // cannot be woken, and misses what passes the limit.

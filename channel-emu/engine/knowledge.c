@@ -1,6 +1,7 @@
 // The truths about the channels that some actors are told. They follow from how things stand and
 // have stood, and never from when the question is asked.
 #include "channel-emu/engine/knowledge.h"
+#include "channel-emu/engine/sensing.h"
 
 #include "lib/learning/hmm.h"
 

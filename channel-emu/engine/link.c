@@ -1,5 +1,5 @@
 // What loses a frame between its sender and a receiver that is free for it.
-#include "channel-emu/engine/station.h"
+#include "channel-emu/engine/link.h"
 
 Fate link_lock(const Emulator *emulator, const Arrival *arrival, unsigned listener) {
     const Flight *flight = arrival->flight;

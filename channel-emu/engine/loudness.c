@@ -1,5 +1,6 @@
 // A grain of samples becomes a transmission for each channel that it reaches into, and for each
 // kilohertz outside the band, narrowed to what it fills there.
+#include "channel-emu/engine/arrivals.h"
 #include "channel-emu/engine/sound.h"
 
 #include "channel-emu/medium/voice.h"

@@ -1,6 +1,7 @@
 // Modems' packets: whom each is for, how its parts fare, and what its receiver can tell of the
 // link.
-#include "channel-emu/engine/station.h"
+#include "channel-emu/engine/packets.h"
+#include "channel-emu/engine/link.h"
 
 enum { MEASURED_PATHS = 32 };
 

@@ -1,6 +1,11 @@
 // A modem's receiver. Frames are worked through only when something depends on them, so a listener
 // that sleeps costs no events.
-#include "channel-emu/engine/station.h"
+#include "channel-emu/engine/receiver.h"
+#include "channel-emu/engine/arrivals.h"
+#include "channel-emu/engine/battery.h"
+#include "channel-emu/engine/inbox.h"
+#include "channel-emu/engine/link.h"
+#include "channel-emu/engine/packets.h"
 
 // The frame that holds the receiver on this one's frequencies when it begins, if any.
 static const Transmission *holder(const Receiver *receiver, const Arrival *arrival) {
@@ -115,12 +120,13 @@ static void enrol(Emulator *emulator, Station *station, const Listen *listen) {
         return;
     receiver->wake_on = listen->wake_on;
     receiver->own_only = listen->own_only;
-    KEEP_IF(index, emulator->wakeful, *index != station->index);
-    KEEP_IF(index, emulator->nosy, *index != station->index);
+    KEEP_IF(index, emulator->woken_by_own_frames, *index != station->index);
+    KEEP_IF(index, emulator->woken_by_any_frame, *index != station->index);
     // Frames that a measured link may lose matter to everyone.
-    bool is_nosy = !receiver->own_only || emulator->scenario->links.count;
+    bool any_frame_wakes = !receiver->own_only || emulator->scenario->links.count;
     if (receiver->wake_on != WAKE_ON__NOTHING)
-        *APPEND(*(is_nosy ? &emulator->nosy : &emulator->wakeful)) = station->index;
+        *APPEND(*(any_frame_wakes ? &emulator->woken_by_any_frame
+                                  : &emulator->woken_by_own_frames)) = station->index;
 }
 
 void receiver_tune(Emulator *emulator, Station *station, const Listen *listen) {

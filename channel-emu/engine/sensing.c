@@ -1,5 +1,5 @@
 // Whether a channel reads busy.
-#include "channel-emu/engine/station.h"
+#include "channel-emu/engine/sensing.h"
 
 #include "lib/phy/error_rates.h"
 

@@ -1,7 +1,12 @@
 // The emulator's housekeeping, once a slot: settle the frames that have landed, run the script,
 // move the actors, and forget the sound that nobody can hear any more.
 #include "channel-emu/engine/slots.h"
+#include "channel-emu/engine/battery.h"
 #include "channel-emu/engine/briefing.h"
+#include "channel-emu/engine/bursts.h"
+#include "channel-emu/engine/hindsight.h"
+#include "channel-emu/engine/hydrophone.h"
+#include "channel-emu/engine/receiver.h"
 #include "channel-emu/engine/sound.h"
 
 static void land(Emulator *emulator, Flight *flight) {

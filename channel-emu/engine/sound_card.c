@@ -1,4 +1,5 @@
 // Samples into the water and out of it, a grain at a time.
+#include "channel-emu/engine/battery.h"
 #include "channel-emu/engine/deck.h"
 #include "channel-emu/engine/sound.h"
 #include "channel-emu/medium/contour.h"

@@ -1,5 +1,7 @@
 // The sound at a sniffer: its level over time, its waveform in a window, and the truth about it.
-#include "channel-emu/engine/station.h"
+#include "channel-emu/engine/soundscape.h"
+#include "channel-emu/engine/bursts.h"
+#include "channel-emu/engine/inbox.h"
 
 #include "channel-emu/medium/contour.h"
 #include "lib/signals/window.h"

@@ -197,7 +197,7 @@ struct Emulator {
 
     SLICE(Station) stations;
     LIST(unsigned) due, sniffers;
-    LIST(unsigned) wakeful, nosy; // whom their own frames wake, and whom anyone's do
+    LIST(unsigned) woken_by_own_frames, woken_by_any_frame;
     LIST(Absence) absences;
     uint64_t exchanges;
 
@@ -248,103 +248,3 @@ static inline void hasten_timer(Emulator *emulator, const Station *station, Time
 static inline void wake_now(Emulator *emulator, const Station *station) {
     hasten_timer(emulator, station, WAKE, emulator->now_ns);
 }
-
-// hindsight.c: scores what a sender would have got on each channel, in the slot that has ended.
-void hindsight_score(Emulator *emulator, const Station *sender);
-
-// inbox.c
-void inbox_reading(Station *station, bool busy, double level_db);
-void inbox_frame(Emulator *emulator, Station *station, const Arrival *arrival, bool only_begun);
-void inbox_report(Station *station, const Verdicts *verdicts);
-void inbox_levels(Station *station, const int64_t *times_ns, const float *levels_db, size_t count);
-float *inbox_samples(Station *station, size_t count);
-const Wake *inbox_send(Emulator *emulator, Station *station);
-void inbox_note_accepted(Emulator *emulator, Station *station, const Plan *plan);
-void inbox_release(Inbox *inbox);
-
-// battery.c: what nodes and modems draw.
-// Call it whenever a station has begun or ceased to listen.
-void battery_settle(Emulator *emulator, Station *station);
-// False if it has too little left, and so goes flat instead.
-bool battery_send(Emulator *emulator, Station *station, const Transmission *sent);
-void battery_sense(Emulator *emulator, Station *station, Interval window);
-void battery_go_flat(Emulator *emulator, Station *station);
-
-// sensing.c
-// The chance that a window with this signal-to-noise ratio reads busy.
-double busy_chance(const Sensing *sensing, unsigned channel, double snr, double time_bandwidth);
-// The mean power of the sound that the station's sensing takes in, without the noise.
-double sensed_power(Emulator *emulator, const Station *station, Span span, Interval window);
-
-// link.c: what loses a frame between its sender and a receiver that is free for it.
-static inline Arrival arrival_of(const Emulator *emulator, Flight *flight, unsigned listener) {
-    Arrival arrival = {.flight = flight};
-    arrival.sound = water_carry(emulator->water, &flight->transmission, listener, &arrival.fade);
-    return arrival;
-}
-// Why a modem does not lock on it, or FATE_DELIVERED if it does.
-Fate link_lock(const Emulator *emulator, const Arrival *arrival, unsigned listener);
-// Whether it survives the noise and the other sounds.
-Reception link_judge(Emulator *emulator, Station *station, const Arrival *arrival, Sounds sounds);
-// The measured chance that it is lost all the same.
-double link_frame_loss(const Emulator *emulator, unsigned from, unsigned to);
-
-// packets.c: modems' packets.
-// Fills in what follows from its bytes, as it is sent.
-void packet_label(const Emulator *emulator, Flight *flight);
-// As link_judge(), part by part. The first that is lost gives the fate.
-Reception packet_judge(Emulator *emulator, Station *station, Arrival *arrival, Sounds sounds);
-Measurement *packet_measure(const Emulator *emulator, const Arrival *arrival, unsigned listener,
-                            Arena *arena);
-
-// arrivals.c: the frames on their way to a receiver.
-static inline bool overhears(const Station *station) {
-    return station->spec.device->hears == HEARS_ALL_FRAMES;
-}
-void arrival_give_up(const Station *station, const Arrival *arrival, Fate fate, int culprit);
-// Whether anything depends on how it ends.
-bool arrival_matters(const Emulator *emulator, const Station *station, const Arrival *arrival);
-// Takes a flight that has just begun, and tells those whom it may wake.
-void arrivals_announce(Emulator *emulator, Flight *flight);
-// Adds those that have begun since the last call, and puts them all in order.
-void arrivals_gather(Emulator *emulator, Station *station);
-// Call it when the station has gathered, and then been tuned.
-void arrivals_retune(Emulator *emulator, Station *station, Span before);
-// Sets the timer for the next that is to wake it.
-void arrivals_schedule(Emulator *emulator, const Station *station);
-
-// receiver.c: receiving.
-static inline bool receiver_has_work(const Emulator *emulator, const Station *station) {
-    const Receiver *receiver = &station->receiver;
-    return receiver->flights_met < emulator->landed + emulator->launches.count ||
-           receiver->coming.count || receiver->locked.count;
-}
-void receiver_tune(Emulator *emulator, Station *station, const Listen *listen);
-// Works through what has arrived by now.
-void receiver_catch_up(Emulator *emulator, Station *station);
-// Gives up the frames being received.
-void receiver_interrupt(Emulator *emulator, Station *station, Fate fate);
-// Gives up those that are still on their way too.
-void receiver_shut_down(Emulator *emulator, Station *station);
-
-// hydrophone.c: a sniffer's levels, windows and verdicts.
-void hydrophone_take_orders(Emulator *emulator, Station *station, const Plan *plan);
-void hydrophone_sample(Emulator *emulator, Station *station);
-void hydrophone_score(Emulator *emulator, Station *station);
-// Hands the latest verdicts to the nodes that the sniffer reports to.
-void hydrophone_report(Emulator *emulator, Station *station);
-
-// soundscape.c: the sound at a sniffer.
-// Puts each channel's levels in the inbox.
-void soundscape_meter(Emulator *emulator, Station *station, Interval time);
-void soundscape_render(Emulator *emulator, Station *station, Interval window, float *samples);
-// It also notes the bursts that the window holds.
-Verdict soundscape_truth(Emulator *emulator, Station *station, unsigned channel, Interval window);
-
-// bursts.c: which of the jammers' bursts a sniffer catches.
-void bursts_add(Emulator *emulator, Station *sniffer, const Transmission *jamming);
-// A window has held this sound.
-void bursts_note_seen(Station *sniffer, unsigned channel, const Sound *jamming);
-void bursts_note_verdicts(Emulator *emulator, Station *sniffer);
-// Counts as missed those that can no longer be caught; at the run's end, all that could have been.
-void bursts_settle(Emulator *emulator, Station *sniffer, bool run_is_over);

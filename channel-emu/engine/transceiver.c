@@ -1,4 +1,11 @@
 #include "channel-emu/engine/transceiver.h"
+#include "channel-emu/engine/arrivals.h"
+#include "channel-emu/engine/battery.h"
+#include "channel-emu/engine/bursts.h"
+#include "channel-emu/engine/inbox.h"
+#include "channel-emu/engine/packets.h"
+#include "channel-emu/engine/receiver.h"
+#include "channel-emu/engine/sensing.h"
 #include "channel-emu/engine/sound.h"
 
 static void schedule_sense(Emulator *emulator, Station *station) {

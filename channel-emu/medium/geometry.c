@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     Heading present, next;
     bool turns;
-} Steering;
+} Rudder;
 
 struct Geometry {
     const Scenario *scenario;
@@ -30,7 +30,7 @@ struct Geometry {
     Mover *movers;
     Position *before; // where each was in the last slot
     bool any_moving;
-    Steering *steerings; // NULL until an actor steers
+    Rudder *rudders; // NULL until an actor steers
     Multipath *multipath;
     uint64_t epoch; // counts the changes
     // Listeners share these if there are too many for one each.
@@ -67,7 +67,7 @@ void geometry_destroy(Geometry *geometry) {
     free(geometry->movers);
     free(geometry->before);
     free(geometry->vantages.items);
-    free(geometry->steerings);
+    free(geometry->rudders);
     free(geometry->couplings);
     free(geometry);
 }
@@ -81,8 +81,7 @@ static void apply(Geometry *geometry, const Step *step) {
     EACH (change, step->changes) {
         Mover *mover = &geometry->movers[change->actor];
         mover_apply(mover, change);
-        const Heading *own =
-            geometry->steerings ? &geometry->steerings[change->actor].present : NULL;
+        const Heading *own = geometry->rudders ? &geometry->rudders[change->actor].present : NULL;
         if (own && mover->route.items == &own->goal)
             mover->speed_mps = fmin(mover->speed_mps, own->speed_mps);
     }
@@ -90,17 +89,17 @@ static void apply(Geometry *geometry, const Step *step) {
 
 // Reception is worked out lazily, so nothing that it depends on may change within a slot.
 void geometry_steer(Geometry *geometry, unsigned actor, Position goal, double speed_mps) {
-    if (!geometry->steerings)
-        geometry->steerings = NEW_ARRAY(Steering, geometry->scenario->actors.count);
-    geometry->steerings[actor].next = (Heading){goal, speed_mps};
-    geometry->steerings[actor].turns = geometry->any_moving = true;
+    if (!geometry->rudders)
+        geometry->rudders = NEW_ARRAY(Rudder, geometry->scenario->actors.count);
+    geometry->rudders[actor].next = (Heading){goal, speed_mps};
+    geometry->rudders[actor].turns = geometry->any_moving = true;
 }
 
-static bool turn(Mover *mover, Steering *steering) {
-    if (!steering->turns)
+static bool turn(Mover *mover, Rudder *rudder) {
+    if (!rudder->turns)
         return false;
-    *steering = (Steering){steering->next};
-    *mover = (Mover){mover->at, {&steering->present.goal, 1}, steering->present.speed_mps};
+    *rudder = (Rudder){rudder->next};
+    *mover = (Mover){mover->at, {&rudder->present.goal, 1}, rudder->present.speed_mps};
     return true;
 }
 
@@ -113,7 +112,7 @@ bool geometry_advance(Geometry *geometry, double seconds, const Step *step) {
         geometry->before[i] = mover->at;
         geometry->any_moving |= mover_is_moving(mover);
         mover_travel(mover, seconds);
-        geometry->any_moving |= geometry->steerings && turn(mover, &geometry->steerings[i]);
+        geometry->any_moving |= geometry->rudders && turn(mover, &geometry->rudders[i]);
     }
     bool sea_changes = step && !seas_are_equal(&geometry->sea, &step->sea);
     if (step)

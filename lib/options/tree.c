@@ -11,6 +11,13 @@ Tree *tree_get(const Tree *map, const char *key) {
     return NULL;
 }
 
+size_t tree_count_values(const Tree *tree) {
+    size_t count = 1 + (tree->key != NULL);
+    EACH_CHILD (child, tree)
+        count += tree_count_values(child);
+    return count;
+}
+
 Tree *tree_create(TreeKind kind, const char *text, const Tree *beside, Arena *arena) {
     Tree *tree = ARENA_ARRAY(arena, Tree, 1);
     *tree = (Tree){.kind = kind, .text = text, .origin = beside->origin, .line = beside->line};

@@ -33,6 +33,9 @@ Tree *tree_parse(const char *text, size_t size, const char *origin, bool has_lin
 // NULL if `map` has no such key.
 Tree *tree_get(const Tree *map, const char *key);
 
+// Its values and its keys.
+size_t tree_count_values(const Tree *tree);
+
 // A node with no children, placed where `beside` is for the sake of messages.
 Tree *tree_create(TreeKind kind, const char *text, const Tree *beside, Arena *arena);
 Tree *tree_copy(const Tree *tree, Arena *arena);

@@ -65,13 +65,6 @@ Tree *proposal_draft(Proposal *proposal, const char *waiting, json_t *settings, 
     return set;
 }
 
-size_t tree_count_values(const Tree *tree) {
-    size_t count = 1 + (tree->key != NULL);
-    EACH_CHILD (child, tree)
-        count += tree_count_values(child);
-    return count;
-}
-
 void proposal_write(Proposal *proposal, Tree *set) {
     Arena *memory = &proposal->memory;
     Tree *list = create(TREE_LIST, memory), *item = create(TREE_MAP, memory);

@@ -28,6 +28,3 @@ void proposal_release(Proposal *proposal);
 
 // The `set` in a proposal's text.
 Tree *proposal_set(const char *text, Arena *memory);
-
-// Its values and its keys.
-size_t tree_count_values(const Tree *tree);
