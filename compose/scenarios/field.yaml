@@ -2,7 +2,7 @@
 # to the sink from one another's beacons. Those near it carry everyone's packets, and so drain their
 # batteries first. Each seed draws another layout, so a sweep averages over layouts:
 #
-#   seajam sweep field --vary network.routing=etx,flooding --seeds 5
+#   seajam sweep field --vary network.routing=etx,flooding --seeds 5 --out runs/field
 title: A field of sensors reports to a sink
 slots: 6000
 band: {from: 10 kHz, to: 12 kHz, channels: 1}

@@ -29,5 +29,5 @@ jammers:
   intruder: {at: [300, -100, 50], strategy: adaptive}
 
 expect:
-  - {metric: nodes.auv.throughput, min: 0.65} # mab-aca has 0.42
-  - {metric: nodes.auv.jam_probability, max: 0.1} # and 0.26
+  - {metric: nodes.auv.throughput, min: 0.65}
+  - {metric: nodes.auv.jam_probability, max: 0.1}

@@ -1,6 +1,6 @@
 # Sound is slow, so a node senses what a far primary did some time ago. This one is 4.5 km away:
 # 3 s, or three slots. Sensing makes no errors here, and yet the node sends into the primary.
-# Remove `timing`, and the derived guard waits the primary out: no collisions, at a quarter of the pace.
+# Remove `timing`, and the derived guard waits the primary out: no collisions, but in slots of 4 s.
 title: Far primaries and a short guard make sensing stale
 slots: 4000
 

@@ -4,9 +4,9 @@ title: UDP datagrams over a secondary link, under a sweeping jammer
 slots: endless
 
 nodes:
-  # With no `udp_out`, a node delivers to whoever sent to it last.
+  # Each client that sends to `udp_in` gets its own replies.
   auv: {at: [0, 0, 50], send_to: buoy, payload: 256 B, udp_in: 9000}
-  # It delivers from its `udp_in`, so that is where replies come.
+  # The server at `udp_out` sees each client as a port of its own, and replies there.
   buoy: {at: [300, 0, 50], send_to: auv, payload: 256 B, udp_in: 9002, udp_out: 9001}
 
 jammers:
