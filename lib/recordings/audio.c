@@ -71,6 +71,9 @@ bool audio_open(Recording *recording, FILE *file, Error *error) {
     int encoding = info.format & SF_FORMAT_SUBMASK;
     recording->is_fine = encoding == SF_FORMAT_PCM_24 || encoding == SF_FORMAT_PCM_32 ||
                          encoding == SF_FORMAT_FLOAT || encoding == SF_FORMAT_DOUBLE;
+    recording->dither = encoding == SF_FORMAT_PCM_16   ? 0x2p-15f
+                        : encoding == SF_FORMAT_PCM_24 ? 0x2p-23f
+                                                       : 0;
     audio->overrun = overrun_create(file, sound, info, &recording->warnings);
     if (recording->is_live) // its header can only guess
         return true;

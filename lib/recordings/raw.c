@@ -121,6 +121,7 @@ bool raw_open(Recording *recording, FILE *file, const char *datatype, Error *err
     raw->type = parse_datatype(datatype);
     recording->decoder = (Decoder){raw_read, raw_close, raw};
     recording->is_complex = raw->type.is_complex;
+    recording->dither = raw->type.size == 2 && !raw->type.is_complex ? 2 : 0;
     return raw->type.size ||
            FAIL(error, STATUS_BAD_INPUT,
                 "`%.40s` is not a SigMF datatype, such as ri16_le or cf32_le", datatype);

@@ -49,6 +49,7 @@ struct Recording {
     bool is_complex;
     bool is_live;
     bool is_fine; // it is audio with more than 16 bits a sample
+    float dither; // the range that dithered silence has in it; 0 unless it has 16 or 24 bits
     unsigned channel_count;
     unsigned first_channel, chosen_count; // those that are read
     unsigned subbands;                    // of a sniffer's saved windows; 0 for any other recording

@@ -97,19 +97,19 @@ static void load_block(Tuner *tuner, const Complex *held) {
         tuner->block->samples[i] = (held[i] - offset) * (tuner->taper[i] / tuner->hop);
 }
 
-static bool is_constant(const Complex *samples, size_t count) {
-    for (size_t i = 1; i < count; i++)
-        if (samples[i] != samples[0])
+// A recording's padding must not pass for calm water, against which the real water is a barrage.
+static bool is_silent(const Tuner *tuner, const Complex *samples) {
+    float least = crealf(samples[0]), most = least;
+    for (size_t i = 1; i < tuner->hop; i++) {
+        least = fminf(least, crealf(samples[i]));
+        most = fmaxf(most, crealf(samples[i]));
+        if (most - least > tuner->recording->dither || cimagf(samples[i]) != cimagf(samples[0]))
             return false;
+    }
     return true;
 }
 
-static void tune(Tuner *tuner, const Complex *held, float *window) {
-    // The filter would ring into silence from the sound beside it.
-    if (is_constant(held + tuner->margin, tuner->hop)) {
-        memset(window, 0, tuner->length * sizeof *window);
-        return;
-    }
+static void tune(Tuner *tuner, const Complex *held) {
     load_block(tuner, held);
     fft_forward(tuner->block);
     for (size_t bin = 0; bin < tuner->length; bin++)
@@ -142,8 +142,10 @@ bool tuner_next(Tuner *tuner, bool *found, Error *error) {
 const float *tuner_window(Tuner *tuner, unsigned channel) {
     const Complex *held = held_of(tuner, channel);
     float *window = tuner->tuned->samples + tuner->length / 2;
-    if (tuner->block)
-        tune(tuner, held, window);
+    if (is_silent(tuner, held + tuner->margin))
+        memset(window, 0, tuner->length * sizeof *window);
+    else if (tuner->block)
+        tune(tuner, held);
     else
         for (size_t i = 0; i < tuner->length; i++)
             window[i] = crealf(held[i]);

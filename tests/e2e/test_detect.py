@@ -107,6 +107,16 @@ def test_digital_silence_is_empty_even_beside_sound(rows, model):
         assert set(column(found[: 5 * windows], "class")) == {"empty"}
 
 
+@pytest.mark.parametrize("bits", [16, 24])
+def test_water_after_dithered_silence_is_no_barrage(seajam, bits):
+    make = f"sox -R -n -r 48000 -b {bits}"
+    subprocess.check_call(f"{make} a.wav trim 0 2 dither".split())
+    subprocess.check_call(f"{make} b.wav synth 6 whitenoise vol 0.1".split())
+    subprocess.check_call(["sox", "-D", "a.wav", "b.wav", "padded.wav"])
+    (recording,) = json.loads(seajam("detect", "padded.wav", "--json").stdout)["recordings"]
+    assert recording["events"] == []
+
+
 @pytest.mark.parametrize(
     ("datatype", "dtype"),
     [("f32_le", "<f4"), ("f64_be", ">f8"), ("i16_be", ">i2"), ("u32_le", "<u4"), ("u8", "u1")],
