@@ -144,12 +144,12 @@ bool design_check_same(const Design *design, const Design *found, Error *error) 
     if (strcmp(design->build, found->build) != 0)
         return FAIL(error, STATUS_BAD_INPUT,
                     "it is from a different build of seajam, whose results may differ; use one "
-                    "build for the whole sweep, or name another folder");
+                    "build for the whole sweep, and either the command or Python, or name another "
+                    "folder");
     return strcmp(design->fingerprint, found->fingerprint) == 0 ||
            FAIL(error, STATUS_BAD_INPUT,
                 "it is from a different sweep (another scenario, or other values, seeds or "
-                "classes), and "
-                "results never mix; name another folder");
+                "classes), and results never mix; name another folder");
 }
 
 static json_t *texts_to_json(const Texts *texts) {

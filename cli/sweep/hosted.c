@@ -76,7 +76,10 @@ char *seajam_sweep_pending(const HostedSweep *hosted, Error *error) {
     json_t *runs = json_array();
     EACH (run, hosted->sweep.pending)
         json_array_append_new(runs, json_integer(*run));
-    json_t *json = json_pack("{so ss}", "runs", runs, "first_seed",
+    json_t *precedents = json_array();
+    EACH (precedent, hosted->sweep.precedents)
+        json_array_append_new(precedents, json_pack("[is]", precedent->run, precedent->digest));
+    json_t *json = json_pack("{so so ss}", "runs", runs, "precedents", precedents, "first_seed",
                              seed_text(hosted->order.design.first_seed).digits);
     char *text = json_dumps(json, JSON_COMPACT);
     json_decref(json);

@@ -9,7 +9,8 @@ typedef struct HostedSweep HostedSweep;
 // `seeds`, `shard`, `shards`; and `guests`, a hash of the classes.
 HostedSweep *seajam_sweep_open(const char *scenario, const char *folder, const char *request,
                                Error *error);
-// The runs that are still to do, and the seed of each setting's first, as JSON.
+// As JSON: the runs that are still to do, the seed of each setting's first, and of each setting a
+// finished run with its digest.
 char *seajam_sweep_pending(const HostedSweep *hosted, Error *error);
 // It stays the sweep's.
 Scenario *seajam_sweep_scenario(const HostedSweep *hosted, size_t setting);

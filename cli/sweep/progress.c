@@ -19,6 +19,16 @@ static bool resume(const Sweep *sweep, const Journals *found, const char *folder
     return false;
 }
 
+static void note_precedents(Sweep *sweep, const Design *design, const char **rows) {
+    for (size_t run = 0; run < design_runs(design); run++) {
+        if (!rows[run])
+            continue;
+        int length = (int)strcspn(rows[run], ",\n");
+        *APPEND(sweep->precedents) = (Precedent){run, text_format("%.*s", length, rows[run])};
+        run += design->seeds - 1 - run % design->seeds;
+    }
+}
+
 static bool find_pending(Sweep *sweep, const SweepOrder *order, Error *error) {
     Journals found = {0};
     bool usable = journals_add_folder(&found, order->folder, error) &&
@@ -31,6 +41,8 @@ static bool find_pending(Sweep *sweep, const SweepOrder *order, Error *error) {
         else
             *APPEND(sweep->pending) = run;
     }
+    if (usable && found.rows)
+        note_precedents(sweep, &order->design, found.rows);
     if (done)
         fprintf(stderr, "Resuming: %zu of %zu runs are done\n", done, done + sweep->pending.count);
     journals_release(&found);
@@ -60,6 +72,9 @@ void sweep_release(Sweep *sweep, SweepOrder *order) {
     if (sweep->journal)
         fclose(sweep->journal);
     free(sweep->pending.items);
+    EACH (precedent, sweep->precedents)
+        free(precedent->digest);
+    free(sweep->precedents.items);
     grid_release(&sweep->grid);
     design_release(&order->design);
     settings_release(&order->settings);

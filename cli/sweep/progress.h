@@ -11,10 +11,16 @@ typedef struct {
     Shard shard;
 } SweepOrder;
 
+typedef struct {
+    uint32_t run;
+    char *digest;
+} Precedent;
+
 // Starts zeroed.
 typedef struct {
     Grid grid;
-    LIST(uint32_t) pending; // runs
+    LIST(uint32_t) pending;     // runs
+    LIST(Precedent) precedents; // of each setting, the first run that any shard has finished
     FILE *journal;
 } Sweep;
 

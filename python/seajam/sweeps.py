@@ -54,6 +54,7 @@ class _Sweep:
         pending = library().seajam_sweep_pending(handle, self._error)
         facts = json.loads(take_text(pending, self._error))
         self._runs: list[int] = facts["runs"]
+        self._precedents: dict[int, str] = dict(facts["precedents"])
         self._first_seed = int(facts["first_seed"])
         # One class's option does not trouble another, so that the two can be compared.
         sources = [*cast.by_label.values(), *cast.by_name.values()]
@@ -78,6 +79,28 @@ class _Sweep:
         except Exception:
             print(f"Setting {run // self._seeds} failed with seed {seed}.", file=sys.stderr)
             raise
+
+    def _digests(self, runs: list[int], jobs: int) -> dict[int, str]:
+        with contextlib.closing(share_out(self._play, runs, jobs)) as finished:
+            return {run: json.loads(summary)["digest"] for run, summary in finished}
+
+    def check_unchanged(self, jobs: int) -> None:
+        """A fingerprint cannot see the files that a class reads, so each replays a finished run."""
+        witnesses: dict[str, int] = {}
+        for run in self._precedents:
+            for actor in self._scenario(run // self._seeds).actors:
+                if source := self._cast.source_for(actor):
+                    witnesses.setdefault(source.label, run)
+        digests = self._digests(sorted(set(witnesses.values())), jobs)
+        differing = [run for run, digest in digests.items() if digest != self._precedents[run]]
+        for run, digest in self._digests(differing, jobs).items():
+            if digest == digests[run]:  # else it differs every time, which shows nothing
+                names = " or ".join(label for label in witnesses if witnesses[label] == run)
+                raise SeajamError(
+                    f"a finished run now comes out differently, so something that {names} reads "
+                    "has changed, and results never mix; name another folder",
+                    2,
+                )
 
     def play(self, jobs: int) -> None:
         error, shows_progress = self._error, sys.stderr.isatty()
@@ -143,7 +166,9 @@ def sweep(
     try:
         opened = _Sweep(handle, cast, count)
         opened.check(math.prod(len(values) for _, values in axes))
-        opened.play(jobs or len(os.sched_getaffinity(0)))
+        jobs = jobs or len(os.sched_getaffinity(0))
+        opened.check_unchanged(jobs)
+        opened.play(jobs)
     finally:
         library().seajam_sweep_close(handle)
     return _read_rows(Path(out), axes, count) if shard[1] == 1 else []

@@ -102,9 +102,28 @@ def test_it_resumes_after_a_kill_but_not_after_an_edit():
     assert "different sweep" in python(SCRIPT.format(step=5, out="out")).stderr
     Path("started").unlink()
     assert python("\n        # a comment" + SCRIPT.format(step=3, out="out")).returncode == 0
-    assert 0 < len(Path("started").read_text().split()) == 9 - done < 9
+    assert 1 < len(Path("started").read_text().split()) == 9 - done + 1 < 10  # one is a check
     python(SCRIPT.format(step=3, out="fresh"))
     assert Path("out/results.csv").read_text() == Path("fresh/results.csv").read_text()
+
+
+class Reader(client.Policy):
+    def choose(self, slot):
+        return int(Path("channel").read_text())
+
+
+class Unseeded(client.Policy):
+    def choose(self, slot):
+        return os.urandom(1)[0] % 8
+
+
+def test_it_does_not_resume_after_a_file_that_a_class_reads_has_changed():
+    vary = {POLICY: ["random", Unseeded, Reader]}
+    Path("channel").write_text("0")
+    assert sweep(vary) == sweep(vary)
+    Path("channel").write_text("4")
+    with pytest.raises(client.SeajamError, match="something that Reader reads has changed"):
+        sweep(vary)
 
 
 CLASS = """
