@@ -43,7 +43,8 @@ static void print_next_steps(const Topology *topology) {
     char *file = text_format("%s/compose.yaml", topology->folder);
     char *keys = text_format("%s/keys", topology->folder), *endpoint = topology_endpoint(topology);
     printf("Wrote %s. To run it:\n  ", file);
-    shell_print(stdout, (const char *[]){"docker", "compose", "--file", file, "up", NULL});
+    shell_print(stdout, (const char *[]){"docker", "compose", "--file", file, "up",
+                                         "--exit-code-from", "channel", NULL});
     if (run_speed(topology->scenario, &topology->how->run)) {
         fputs("To watch and steer it meanwhile:\n  ", stdout);
         shell_print(stdout, (const char *[]){"seajam", "view", topology->folder, NULL});

@@ -199,11 +199,13 @@ static void print_interferer(const Scene *scene, const Track *tracks) {
         printf(" and %+.1f dB over the %s at %s", margin_db(scene, SENDER),
                is_modem ? "reply" : "Ack", sender->name);
     printf(", at %g kHz", scene->hz / 1000);
-    if (other->role == ROLE__JAMMER)
-        printf("; the detour through it takes %.3f s",
-               to_seconds(path_in(scene, SENDER, OTHER).delay_ns +
-                          path_in(scene, OTHER, RECEIVER).delay_ns -
-                          path_in(scene, SENDER, RECEIVER).delay_ns));
+    double detour_s = to_seconds(path_in(scene, SENDER, OTHER).delay_ns +
+                                 path_in(scene, OTHER, RECEIVER).delay_ns -
+                                 path_in(scene, SENDER, RECEIVER).delay_ns);
+    if (other->role == ROLE__JAMMER && detour_s > -0.0005)
+        printf("; the detour through it takes %.3f s", fabs(detour_s));
+    else if (other->role == ROLE__JAMMER)
+        printf("; the way through it is %.3f s shorter than the link's own", -detour_s);
     puts(".");
     print_run(scene, tracks, has_acks);
 }
