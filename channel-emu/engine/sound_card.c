@@ -3,6 +3,7 @@
 #include "channel-emu/engine/deck.h"
 #include "channel-emu/engine/sound.h"
 #include "channel-emu/medium/contour.h"
+#include "channel-emu/medium/mixer.h"
 
 static const int64_t grain_ns = (int64_t)(GRAIN_S * 1e9);
 
@@ -22,12 +23,13 @@ void sound_begin(Emulator *emulator) {
         return;
     int64_t hindsight_ns =
         emulator->sniffers.count ? sniffer_buffer_ns(&scenario->timing, emulator->window_ns) : 0;
-    emulator->mixer =
-        mixer_create(scenario, emulator->geometry, emulator->longest_delay_ns, hindsight_ns);
-    *APPEND(emulator->observers) = mixer_observer(emulator->mixer);
+    emulator->chorus =
+        chorus_create(scenario, emulator->geometry, emulator->longest_delay_ns, hindsight_ns);
+    emulator->mixer = mixer_create(emulator->chorus);
+    *APPEND(emulator->observers) = chorus_observer(emulator->chorus);
     if (geometry_multipath(emulator->geometry))
         emulator->contour = contour_create(geometry_sea(emulator->geometry), emulator->water,
-                                           emulator->mixer, emulator->longest_delay_ns);
+                                           emulator->chorus, emulator->longest_delay_ns);
 }
 
 void sound_end(Emulator *emulator) {
@@ -40,11 +42,12 @@ void sound_end(Emulator *emulator) {
     }
     contour_destroy(emulator->contour);
     mixer_destroy(emulator->mixer);
+    chorus_destroy(emulator->chorus);
 }
 
 void sound_follow(Emulator *emulator) {
-    if (emulator->mixer)
-        mixer_follow(emulator->mixer, emulator->now_ns);
+    if (emulator->chorus)
+        chorus_follow(emulator->chorus, emulator->now_ns);
 }
 
 static SoundCard *card_of(Station *station) {
@@ -72,7 +75,7 @@ void emulator_attach_deck(Emulator *emulator, unsigned actor, Deck deck) {
 }
 
 double emulator_last_delay_s(Emulator *emulator, unsigned from, unsigned to, double time_s) {
-    return mixer_last_delay_s(emulator->mixer, from, to, time_s);
+    return chorus_last_delay_s(emulator->chorus, from, to, time_s);
 }
 
 // Full scale is the peak of a sine of that level.
@@ -108,7 +111,7 @@ static void play(Emulator *emulator, Station *station, int64_t grain) {
                           .role = station->spec.role, .waveform = WAVEFORM__SAMPLES};
     if (is_on(station) && loudness_measure(card->played, samples, count, &whole) &&
         battery_send(emulator, station, &whole)) {
-        mixer_give(emulator->mixer, station->index, rate_hz, first, count, samples);
+        chorus_give(emulator->chorus, station->index, rate_hz, first, count, samples);
         loudness_radiate(card->played, emulator, &whole);
         NOTIFY(emulator, onset,
                &(Onset){&whole, emulator->slot,
@@ -141,9 +144,9 @@ void sound_play_recording(Emulator *emulator, Station *jammer) {
     int64_t from_ns = later(piece.start_ns, earlier(emulator->now_ns, piece.end_ns - grain_ns));
     size_t count = (size_t)ceil(to_seconds(earlier(grain_ns, piece.end_ns - from_ns)) * rate_hz);
     float *samples = NEW_ARRAY(float, count);
-    mixer_read_recording(emulator->mixer, jammer->index,
-                         llround(to_seconds(from_ns - origin_ns(emulator)) * rate_hz), count,
-                         samples);
+    chorus_read_recording(emulator->chorus, jammer->index,
+                          llround(to_seconds(from_ns - origin_ns(emulator)) * rate_hz), count,
+                          samples);
     int64_t next_ns = tick_from(emulator, emulator->now_ns + 1);
     piece.start_ns = emulator->now_ns;
     piece.end_ns = earlier(piece.end_ns, next_ns);

@@ -4,6 +4,7 @@
 #include "channel-emu/engine/inbox.h"
 
 #include "channel-emu/medium/contour.h"
+#include "channel-emu/medium/mixer.h"
 #include "lib/signals/window.h"
 
 enum { LEVEL_STEP_LIMIT = 65536 }; // on all channels together, so that they fit in one message

@@ -210,7 +210,8 @@ struct Emulator {
     ArrivalList reordered;
     Order order;
     Decoder decoder;
-    struct Mixer *mixer;     // NULL if nobody deals in samples
+    struct Chorus *chorus;   // NULL if nobody deals in samples,
+    struct Mixer *mixer;     // and so is this
     struct Contour *contour; // NULL if there is no mixer, or the sea neither echoes nor fades
     int64_t window_ns;       // of a sniffer's Sample
     Scoreboard board;

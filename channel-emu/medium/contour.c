@@ -16,16 +16,16 @@ typedef struct {
 struct Contour {
     const Sea *sea;
     Water *water;
-    Mixer *mixer;
+    Chorus *chorus;
     int64_t longest_delay_ns;
     LIST(const Transmission *) waiting;
     LIST(Edge) edges;
     LIST(Sound) found;
 };
 
-Contour *contour_create(const Sea *sea, Water *water, Mixer *mixer, int64_t longest_delay_ns) {
+Contour *contour_create(const Sea *sea, Water *water, Chorus *chorus, int64_t longest_delay_ns) {
     Contour *contour = NEW(Contour);
-    *contour = (Contour){sea, water, mixer, longest_delay_ns};
+    *contour = (Contour){sea, water, chorus, longest_delay_ns};
     return contour;
 }
 
@@ -143,7 +143,7 @@ Sounds contour_sounds(Contour *contour, unsigned listener, Span span, Interval t
     while (contour->waiting.count) {
         const Transmission *first = *contour->waiting.items;
         Beams beams = join_close(
-            mixer_beams(contour->mixer, first, listener, span, (time.start_ns + time.end_ns) / 2),
+            chorus_beams(contour->chorus, first, listener, span, (time.start_ns + time.end_ns) / 2),
             span_overlap(first->span, span));
         contour->edges.count = 0;
         EACH (sent, contour->waiting)

@@ -2,12 +2,12 @@
 // water's own few taps stand for a receiver's equaliser, and have a sound end too soon.
 #pragma once
 
-#include "channel-emu/medium/mixer.h"
+#include "channel-emu/medium/chorus.h"
 
 typedef struct Contour Contour;
 
 // It borrows all three.
-Contour *contour_create(const Sea *sea, Water *water, Mixer *mixer, int64_t longest_delay_ns);
+Contour *contour_create(const Sea *sea, Water *water, Chorus *chorus, int64_t longest_delay_ns);
 void contour_destroy(Contour *contour);
 
 // As water_sounds(), but a transmission comes in pieces, one after another, each of a steady power.
