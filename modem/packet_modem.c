@@ -186,7 +186,7 @@ static bool receive(PacketModem *modem, const Heard *heard) {
     }
     modem->dialect->receive(modem, &incoming);
     return incoming.answered ||
-           (incoming.is_whole && packet.kind != PACKET_ACK &&
+           (unpacked && incoming.is_whole && packet.kind != PACKET_ACK &&
             (packet.kind == PACKET_BROADCAST || packet.destination == modem->address));
 }
 

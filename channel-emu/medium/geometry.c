@@ -54,7 +54,8 @@ Geometry *geometry_create(const Scenario *scenario) {
         geometry->movers[i] = mover_start(&scenario->actors.items[i]);
     if (scenario->sea.propagation || scenario->sea.fading.on)
         geometry->multipath = multipath_create(scenario, &geometry->sea, geometry->movers);
-    size_t rows = earlier((int64_t)actors, COUPLING_LIMIT_BYTES / sizeof(Coupling) / actors);
+    size_t rows = earlier((int64_t)actors,
+                          COUPLING_LIMIT_BYTES / sizeof(Coupling) / later(1, (int64_t)actors));
     geometry->vantages.items = NEW_ARRAY(Vantage, geometry->vantages.count = rows);
     geometry->couplings = NEW_ARRAY(Coupling, rows * actors);
     return geometry;

@@ -55,7 +55,7 @@ void micromodem_report_reception(Micromodem *micromodem, const Incoming *incomin
     const Heard *heard = incoming->heard;
     const Measurement *measured = heard->measured;
     Contents contents = contents_of(heard->waveform, incoming->packet);
-    long level_db = lround(measured->level_db);
+    long level_db = lroundf(measured->level_db);
     double output_snr_db = fmin(heard_eb_n0_db(heard, contents.bit_rate), best_output_snr_db);
     HostLine line = {0};
     begin_statistics(micromodem, &line, incoming->is_whole ? MODE_GOOD : MODE_BAD_CRC,
@@ -68,7 +68,7 @@ void micromodem_report_reception(Micromodem *micromodem, const Incoming *incomin
                 output_snr_db, -output_snr_db,
                 heard->waveform == WAVEFORM__HOPPED_FSK ? FSK_QUALITY * incoming->is_whole
                                                         : UNKNOWN,
-                measured->closing_mps + 0.0, lround(measured->level_db - heard->sinr_db));
+                measured->closing_mps + 0.0, lroundf(measured->level_db - heard->sinr_db));
     end_statistics(micromodem, &line, SPAN_OF(heard));
 }
 
