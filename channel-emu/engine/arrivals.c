@@ -11,10 +11,10 @@ static bool understands(const Station *station, const Transmission *transmission
 
 void arrival_give_up(const Station *station, const Arrival *arrival, Fate fate, int culprit) {
     Flight *flight = arrival->flight;
-    if (flight_is_for(flight, station->index) && !overhears(station))
+    double snr = arrival->sound.power / flight->noise;
+    if (flight_minds_loss(flight, snr) && !overhears(station))
         flight_record(flight, station->index,
-                      &(Reception){fate, culprit, arrival->sound.power / flight->noise, NAN,
-                                   arrival->sound.end_ns});
+                      &(Reception){fate, culprit, snr, NAN, arrival->sound.end_ns});
 }
 
 // A measured `frame_loss` takes a random number, but only for a frame that has survived.
@@ -37,45 +37,59 @@ static void expect(Emulator *emulator, Station *station, Flight *flight, int64_t
     const Transmission *transmission = &flight->transmission;
     if (transmission->source == station->index || !understands(station, transmission))
         return;
-    Arrival arrival = arrival_of(emulator, flight, station->index);
-    if (arrival.sound.start_ns <= after_ns)
+    // Made in its place: copying what has only just been written stalls the CPU.
+    Arrival *arrival = APPEND(station->receiver.coming);
+    *arrival = arrival_of(emulator, flight, station->index);
+    station->receiver.coming.count--;
+    if (arrival->sound.start_ns <= after_ns)
         return;
     // The flight would be gone before a negligible sound had arrived.
-    bool negligible = arrival.sound.start_ns - transmission->start_ns > emulator->longest_delay_ns;
-    Fate fate = negligible || (overhears(station) && arrival.sound.power <= flight->noise)
+    bool negligible = arrival->sound.start_ns - transmission->start_ns > emulator->longest_delay_ns;
+    Fate fate = negligible || (overhears(station) && arrival->sound.power <= flight->noise)
                     ? FATE_NOISE
                 : overhears(station) ? FATE_DELIVERED
-                                     : link_lock(emulator, &arrival, station->index);
+                                     : link_lock(emulator, arrival, station->index);
     if (fate != FATE_DELIVERED) {
-        arrival_give_up(station, &arrival, fate, NOBODY);
+        arrival_give_up(station, arrival, fate, NOBODY);
         return;
     }
-    *APPEND(station->receiver.coming) = arrival;
-    int64_t time_ns = waking_ns(emulator, station, &arrival);
+    station->receiver.coming.count++;
+    int64_t time_ns = waking_ns(emulator, station, arrival);
     if (time_ns != NEVER_NS)
         hasten_timer(emulator, station, RECEIVE, time_ns);
 }
 
+// Those after the first `met` that are within its tuning, from the latest back. Either way there is
+// no branch to mispredict.
+static size_t list_new_flights(Emulator *emulator, const Receiver *receiver, uint64_t met) {
+    uint64_t latest = emulator->landed + emulator->launches.count;
+    RESIZE(emulator->within_tuning, latest - met);
+    bool hears_one = receiver->channel >= 0;
+    size_t count = 0;
+    for (uint64_t number = hears_one ? emulator->latest_launches[receiver->channel] : latest;
+         number > met;) {
+        const Launch *launch = &emulator->launches.items[number - 1 - emulator->landed];
+        emulator->within_tuning.items[count] = launch;
+        count += span_within(launch->span, receiver->tuning);
+        number = hears_one ? launch->previous : number - 1;
+    }
+    return count;
+}
+
 static void meet_new_flights(Emulator *emulator, Station *station) {
     Receiver *receiver = &station->receiver;
-    size_t first = receiver->flights_met - emulator->landed, end = emulator->launches.count;
-    receiver->flights_met = emulator->landed + end;
-    if (first == end || span_width(receiver->tuning) <= 0 || !is_on(station))
+    uint64_t met = receiver->flights_met;
+    receiver->flights_met = emulator->landed + emulator->launches.count;
+    if (met == receiver->flights_met || span_width(receiver->tuning) <= 0 || !is_on(station))
         return;
-    // Two passes, so that the first, over them all, has no branch to mispredict.
-    RESIZE(emulator->within_tuning, end - first);
+    size_t count = list_new_flights(emulator, receiver, met);
     const Launch **within = emulator->within_tuning.items;
-    size_t count = 0;
-    for (const Launch *launch = emulator->launches.items + first; first < end; first++, launch++) {
-        within[count] = launch;
-        count += span_within(launch->span, receiver->tuning);
-    }
     const Vantage *vantage =
         count > 1 ? geometry_vantage(emulator->geometry, station->index) : NULL;
     for (size_t i = 0; vantage && i < count; i++)
         __builtin_prefetch(&vantage->row[within[i]->source]);
-    for (size_t i = 0; i < count; i++)
-        expect(emulator, station, within[i]->flight, 0);
+    while (count--)
+        expect(emulator, station, within[count]->flight, 0);
 }
 
 // One that is out of range may well be tuned elsewhere, but that is not why it misses the frame.
@@ -88,8 +102,12 @@ static void check_range(Emulator *emulator, Flight *flight, const Station *addre
 
 void arrivals_announce(Emulator *emulator, Flight *flight) {
     Station *stations = emulator->stations.items;
-    *APPEND(emulator->launches) =
-        (Launch){flight->transmission.span, flight->transmission.source, flight};
+    Launch *launch = APPEND(emulator->launches);
+    *launch = (Launch){flight->transmission.span, flight->transmission.source, flight};
+    if (flight->channel >= 0) {
+        launch->previous = emulator->latest_launches[flight->channel];
+        emulator->latest_launches[flight->channel] = emulator->landed + emulator->launches.count;
+    }
     if (flight->addressee != NOBODY) {
         Station *addressee = &stations[flight->addressee];
         if (!span_within(flight->transmission.span, addressee->receiver.tuning))
@@ -151,6 +169,10 @@ static bool keep_if_within(const Station *station, const Arrival *arrival) {
 
 void arrivals_retune(Emulator *emulator, Station *station, Span before) {
     Receiver *receiver = &station->receiver;
+    const Band *band = &emulator->scenario->band;
+    int channel = channel_of(band, receiver->tuning);
+    receiver->channel =
+        channel >= 0 && span_within(receiver->tuning, channel_span(band, channel)) ? channel : -1;
     DROP_FIRST(receiver->coming, receiver->begun);
     KEEP_IF(arrival, receiver->coming, keep_if_within(station, arrival));
     KEEP_IF(arrival, receiver->locked, keep_if_within(station, arrival));

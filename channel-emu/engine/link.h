@@ -4,10 +4,15 @@
 #include "channel-emu/engine/station.h"
 
 static inline Arrival arrival_of(const Emulator *emulator, Flight *flight, unsigned listener) {
-    Arrival arrival = {.flight = flight};
-    arrival.sound = water_carry(emulator->water, &flight->transmission, listener, &arrival.fade);
-    return arrival;
+    const Transmission *sent = &flight->transmission;
+    float fade;
+    Tap tap = water_carry(emulator->water, sent, listener, &fade);
+    return (Arrival){
+        {sent->start_ns + tap.delay_ns, sent->end_ns + tap.delay_ns, sent->power * tap.gain, sent},
+        flight,
+        fade};
 }
+
 // Why a modem does not lock on it, or FATE_DELIVERED if it does.
 Fate link_lock(const Emulator *emulator, const Arrival *arrival, unsigned listener);
 // Whether it survives the noise and the other sounds.

@@ -54,6 +54,7 @@ typedef struct {
     WakeOn wake_on;
     bool own_only;
     Span tuning;
+    int channel;          // that holds all of its tuning, or -1
     uint64_t flights_met; // of all that have been launched
     ArrivalList coming;
     size_t begun, ordered; // so many of those are done with; so many are in order of their start
@@ -61,11 +62,12 @@ typedef struct {
     int64_t longest_ns;    // of any that it has locked on
 } Receiver;
 
-// A flight, with what every receiver asks of it.
+// A flight, with what every receiver asks of it. They are numbered from 1.
 typedef struct {
     Span span;
     unsigned source;
     Flight *flight;
+    uint64_t previous; // the one before it that has its middle in the same channel, or 0
 } Launch;
 
 static inline bool wakes_at_end(const Receiver *receiver) {
@@ -205,6 +207,7 @@ struct Emulator {
     Water *water;
     LIST(Launch) launches; // in order, until they have landed
     uint64_t landed;
+    uint64_t latest_launches[CHANNEL_LIMIT]; // on each channel
     // Room to work in.
     LIST(const Launch *) within_tuning;
     ArrivalList reordered;

@@ -124,9 +124,10 @@ static inline Reception endure(Decoder *decoder, const Flight *flight, const Sou
         // The blame goes to what was loudest in the stretch where its luck ran out.
         if (hopeless || *margin_nats <= 0) {
             reception.fate = FATE_NOISE;
-            const Sound *strongest = stretch.noise_like + stretch.tones > flight->noise
-                                         ? strongest_at(stretch.start_ns, frame, sounds)
-                                         : NULL;
+            const Sound *strongest =
+                stretch.noise_like + stretch.tones > flight->noise && flight_minds_loss(flight, snr)
+                    ? strongest_at(stretch.start_ns, frame, sounds)
+                    : NULL;
             if (strongest)
                 blame(&reception, frame->transmission, strongest->transmission);
             return reception;

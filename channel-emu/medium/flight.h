@@ -79,5 +79,10 @@ static inline bool flight_is_for(const Flight *flight, unsigned actor) {
     return (flight->addressee == NOBODY && !flight->is_stray) || flight->addressee == (int)actor;
 }
 
+// One that is for all keeps only the loss that was heard best, and none once it has been decoded.
+static inline bool flight_minds_loss(const Flight *flight, double snr) {
+    return !flight->decoders & (snr >= flight->reception.snr);
+}
+
 // Takes note of how it fared at one receiver.
 void flight_record(Flight *flight, unsigned receiver, const Reception *reception);

@@ -179,21 +179,16 @@ Sounds water_sounds(Water *water, unsigned listener, Span span, int64_t from_ns,
     return (Sounds){water->found.items, water->found.count};
 }
 
-Sound water_carry(Water *water, const Transmission *transmission, unsigned listener, float *fade) {
-    Tap tap;
-    if (water->multipath) {
-        Passage passage = multipath_passage(water->multipath, NULL, transmission->source, listener,
-                                            transmission->span);
-        multipath_fade(water->multipath, &passage, transmission->start_ns);
-        tap = passage_gathered(&passage);
-        *fade = (float)(passage.slow_fade * passage.fast_fade);
-    } else {
-        tap = geometry_coupling(water->geometry, transmission->source, listener,
-                                span_centre(transmission->span));
-        *fade = 1;
-    }
-    return (Sound){transmission->start_ns + tap.delay_ns, transmission->end_ns + tap.delay_ns,
-                   transmission->power * tap.gain, transmission};
+Tap water_carry(Water *water, const Transmission *transmission, unsigned listener, float *fade) {
+    *fade = 1;
+    if (!water->multipath)
+        return geometry_coupling(water->geometry, transmission->source, listener,
+                                 span_centre(transmission->span));
+    Passage passage = multipath_passage(water->multipath, NULL, transmission->source, listener,
+                                        transmission->span);
+    multipath_fade(water->multipath, &passage, transmission->start_ns);
+    *fade = (float)(passage.slow_fade * passage.fast_fade);
+    return passage_gathered(&passage);
 }
 
 static bool is_in_place_of(const Transmission *a, const Transmission *b) {

@@ -50,7 +50,7 @@ void water_silence(Water *water, unsigned source, int64_t time_ns);
 Sounds water_sounds(Water *water, unsigned listener, Span span, int64_t from_ns, int64_t to_ns);
 
 // What a receiver gathers of a transmission that begins now. `fade` is set to its gain by fading.
-Sound water_carry(Water *water, const Transmission *transmission, unsigned listener, float *fade);
+Tap water_carry(Water *water, const Transmission *transmission, unsigned listener, float *fade);
 
 // As water_sounds(), over the time of `frame`, had its source sent that instead of what it did.
 Sounds water_suppose(Water *water, const Sound *frame, unsigned listener);
