@@ -37,10 +37,9 @@ static void expect(Emulator *emulator, Station *station, Flight *flight, int64_t
     const Transmission *transmission = &flight->transmission;
     if (transmission->source == station->index || !understands(station, transmission))
         return;
-    // Made in its place: copying what has only just been written stalls the CPU.
     Arrival *arrival = APPEND(station->receiver.coming);
-    *arrival = arrival_of(emulator, flight, station->index);
-    station->receiver.coming.count--;
+    arrival_fill(arrival, emulator, flight, station->index);
+    station->receiver.coming.count--; // until it is known to be locked on
     if (arrival->sound.start_ns <= after_ns)
         return;
     // The flight would be gone before a negligible sound had arrived.
@@ -94,7 +93,8 @@ static void meet_new_flights(Emulator *emulator, Station *station) {
 
 // One that is out of range may well be tuned elsewhere, but that is not why it misses the frame.
 static void check_range(Emulator *emulator, Flight *flight, const Station *addressee) {
-    Arrival arrival = arrival_of(emulator, flight, addressee->index);
+    Arrival arrival;
+    arrival_fill(&arrival, emulator, flight, addressee->index);
     Fate fate = link_lock(emulator, &arrival, addressee->index);
     if (is_on(addressee) && fate != FATE_DELIVERED)
         arrival_give_up(addressee, &arrival, fate, NOBODY);

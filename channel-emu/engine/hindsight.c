@@ -10,7 +10,8 @@ static double arrival_chance(Emulator *emulator, Flight *flight, const Station *
     Transmission *transmission = &flight->transmission;
     *transmission = (Transmission){sent.start_ns, sent.end_ns, transmission->span,
                                    power,         from->index, .waveform = transmission->waveform};
-    Arrival arrival = arrival_of(emulator, flight, to->index);
+    Arrival arrival;
+    arrival_fill(&arrival, emulator, flight, to->index);
     if (link_lock(emulator, &arrival, to->index) != FATE_DELIVERED)
         return 0;
     return (1 - link_frame_loss(emulator, from->index, to->index)) *

@@ -13,17 +13,19 @@ Fate link_lock(const Emulator *emulator, const Arrival *arrival, unsigned listen
     return is_too_fast ? FATE_DOPPLER : FATE_DELIVERED;
 }
 
-Reception link_judge(Emulator *emulator, Station *station, const Arrival *arrival, Sounds sounds) {
+void link_judge(Emulator *emulator, Station *station, const Arrival *arrival, Sounds sounds,
+                Reception *reception) {
     const Flight *flight = arrival->flight;
     double luck = random_uniform(&station->random);
-    Reception reception = decoder_judge(&emulator->decoder, flight, &arrival->sound, sounds, luck);
-    if (reception.fate == FATE_NOISE && arrival->fade < 1) {
+    decoder_judge(&emulator->decoder, flight, &arrival->sound, sounds, luck, reception);
+    if (arrival->fade < 1 && reception->fate == FATE_NOISE) {
         Sound steady = arrival->sound;
         steady.power /= arrival->fade;
-        if (decoder_judge(&emulator->decoder, flight, &steady, sounds, luck).fate == FATE_DELIVERED)
-            reception.fate = FATE_FADING;
+        Reception unfaded;
+        decoder_judge(&emulator->decoder, flight, &steady, sounds, luck, &unfaded);
+        if (unfaded.fate == FATE_DELIVERED)
+            reception->fate = FATE_FADING;
     }
-    return reception;
 }
 
 double link_frame_loss(const Emulator *emulator, unsigned from, unsigned to) {

@@ -50,25 +50,29 @@ void packet_label(const Emulator *emulator, Flight *flight) {
         flight->label.destination = packet.destination;
 }
 
-Reception packet_judge(Emulator *emulator, Station *station, Arrival *arrival, Sounds sounds) {
+void packet_judge(Emulator *emulator, Station *station, Arrival *arrival, Sounds sounds,
+                  Reception *whole) {
     PacketShape shape = shape_of(emulator, arrival->flight, &(ModemPacket){0});
-    if (!shape.count)
-        return link_judge(emulator, station, arrival, sounds);
+    if (!shape.count) {
+        link_judge(emulator, station, arrival, sounds, whole);
+        return;
+    }
     Flight rated = *arrival->flight;
     Arrival part = {arrival->sound, &rated, arrival->fade};
-    Reception whole = {FATE_DELIVERED};
+    whole->fate = FATE_DELIVERED;
     double sinr = INFINITY;
     for (unsigned i = 0; i < shape.count; i++, part.sound.start_ns = part.sound.end_ns) {
         part.sound.end_ns = arrival->sound.start_ns + shape.parts[i].end_ns;
         rated.bit_rate = shape.parts[i].bit_rate;
-        Reception reception = link_judge(emulator, station, &part, sounds);
-        whole = whole.fate == FATE_DELIVERED ? reception : whole;
+        Reception reception;
+        link_judge(emulator, station, &part, sounds, &reception);
+        if (whole->fate == FATE_DELIVERED)
+            *whole = reception;
         sinr = fmin(sinr, reception.sinr);
         arrival->broken_parts |= (reception.fate != FATE_DELIVERED) << i;
     }
-    whole.sinr = sinr;
-    whole.end_ns = arrival->sound.end_ns;
-    return whole;
+    whole->sinr = sinr;
+    whole->end_ns = arrival->sound.end_ns;
 }
 
 static int stronger_first(const void *left, const void *right) {

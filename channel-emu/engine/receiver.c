@@ -46,16 +46,17 @@ typedef struct {
     Sounds sounds;
 } Backdrop;
 
-static Reception judge(Emulator *emulator, Station *station, Arrival *arrival, Sounds sounds) {
-    Reception reception = station->spec.device->mode
-                              ? packet_judge(emulator, station, arrival, sounds)
-                              : link_judge(emulator, station, arrival, sounds);
+static void judge(Emulator *emulator, Station *station, Arrival *arrival, Sounds sounds,
+                  Reception *reception) {
+    if (station->spec.device->mode)
+        packet_judge(emulator, station, arrival, sounds, reception);
+    else
+        link_judge(emulator, station, arrival, sounds, reception);
     double loss = link_frame_loss(emulator, arrival->flight->transmission.source, station->index);
-    if (reception.fate == FATE_DELIVERED && loss && random_chance(&station->random, loss))
-        reception.fate = FATE_LINK;
-    if (reception.fate != FATE_DELIVERED && !arrival->broken_parts)
-        arrival->broken_parts = 1;
-    return reception;
+    if (loss && reception->fate == FATE_DELIVERED && random_chance(&station->random, loss))
+        reception->fate = FATE_LINK;
+    if (!arrival->broken_parts)
+        arrival->broken_parts = reception->fate != FATE_DELIVERED;
 }
 
 static bool decode(Emulator *emulator, Station *station, Arrival *arrival, Backdrop *backdrop) {
@@ -65,7 +66,8 @@ static bool decode(Emulator *emulator, Station *station, Arrival *arrival, Backd
     if (span.low_hz != backdrop->span.low_hz || span.high_hz != backdrop->span.high_hz)
         *backdrop = (Backdrop){span, water_sounds(emulator->water, station->index, span,
                                                   frame->start_ns, emulator->now_ns)};
-    Reception reception = judge(emulator, station, arrival, backdrop->sounds);
+    Reception reception;
+    judge(emulator, station, arrival, backdrop->sounds, &reception);
     flight_record(flight, station->index, &reception);
     arrival->sinr = (float)reception.sinr;
     if (reception.fate != FATE_DELIVERED)

@@ -78,20 +78,41 @@ static const Sound *strongest_at(int64_t time_ns, const Sound *frame, Sounds sou
     return strongest;
 }
 
-static double log_bit_survival(Decoder *decoder, double eb_n0, double tones, double signal,
-                               bool qpsk) {
-    if (tones == 0) {
-        double rate = bit_error_rate(eb_n0);
-        return rate ? log1p(-rate) : 0;
-    }
-    double tone_to_signal = tones / signal, mixed = eb_n0 * tone_to_signal;
+// A bit's cost is -ln of its chance to be right.
+static double plain_cost_nats(double eb_n0) {
+    double rate = bit_error_rate(eb_n0);
+    return rate ? -log1p(-rate) : 0;
+}
+
+static double tone_cost_nats(Decoder *decoder, double eb_n0, double tone_to_signal, bool qpsk) {
+    double mixed = eb_n0 * tone_to_signal;
     uint64_t bits;
     memcpy(&bits, &mixed, sizeof bits);
     __auto_type cached = &decoder->tones[(bits >> 8) % TONE_CACHE_SIZE];
     if (cached->eb_n0 != eb_n0 || cached->tone_to_signal != tone_to_signal || cached->qpsk != qpsk)
         *cached = (__typeof__(*cached)){
-            eb_n0, tone_to_signal, log1p(-tone_bit_error_rate(eb_n0, tone_to_signal, qpsk)), qpsk};
-    return cached->log_bit_survival;
+            eb_n0, tone_to_signal, -log1p(-tone_bit_error_rate(eb_n0, tone_to_signal, qpsk)), qpsk};
+    return cached->cost_nats;
+}
+
+typedef struct {
+    double least, most;
+} Bounds;
+
+static Bounds exactly(double value) {
+    return (Bounds){value, value};
+}
+
+// The cost falls as Eb/N0 rises, so it lies between those at the steps on either side.
+static Bounds rough_cost_nats(Decoder *decoder, double eb_n0) {
+    if (!(eb_n0 < EB_N0_TOP))
+        return exactly(plain_cost_nats(eb_n0));
+    int step = (int)(eb_n0 * EB_N0_STEPS);
+    double *costs = &decoder->step_costs_nats[step];
+    for (int i = 0; i < 2; i++)
+        if (!costs[i])
+            costs[i] = plain_cost_nats((double)(step + i) / EB_N0_STEPS);
+    return (Bounds){costs[1], costs[0]};
 }
 
 static void blame(Reception *reception, const Transmission *frame, const Transmission *culprit) {
@@ -100,11 +121,12 @@ static void blame(Reception *reception, const Transmission *frame, const Transmi
     reception->culprit = is_own ? NOBODY : (int)culprit->source;
 }
 
-// The frame lives for as long as its bit errors' odds leave some of the margin.
-static inline Reception endure(Decoder *decoder, const Flight *flight, const Sound *frame,
-                               Sounds sounds, double *margin_nats) {
+// The frame lives for as long as its bits' costs leave some of the margin. Rough costs are far
+// quicker, and give FATE_UNFINISHED where they cannot settle it.
+static void endure(Decoder *decoder, const Flight *flight, const Sound *frame, Sounds sounds,
+                   Bounds *margin_nats, bool roughly, Reception *reception) {
     double snr = frame->power / flight->noise;
-    Reception reception = {FATE_DELIVERED, NOBODY, snr, snr, frame->end_ns};
+    *reception = (Reception){FATE_DELIVERED, NOBODY, snr, snr, frame->end_ns};
     double processing_gain =
         flight->coding_gain * span_width(flight->transmission.span) / flight->bit_rate;
     bool qpsk = flight->transmission.waveform != WAVEFORM__BPSK;
@@ -113,33 +135,43 @@ static inline Reception endure(Decoder *decoder, const Flight *flight, const Sou
          move_on(&stretch, &decoder->edges, frame, sounds)) {
         double noise = flight->noise + (stretch.noise_like > 0 ? stretch.noise_like : 0);
         double sinr = frame->power / (noise + stretch.tones);
-        reception.sinr = sinr < reception.sinr ? sinr : reception.sinr;
+        reception->sinr = sinr < reception->sinr ? sinr : reception->sinr;
         double eb_n0 = (stretch.tones ? frame->power / noise : sinr) * processing_gain;
         double bits = flight->bit_rate * 1e-9 * (double)(stretch.end_ns - stretch.start_ns);
         // Most collisions are so clearly fatal that the exact rate does not matter.
-        bool hopeless = eb_n0 < 1 && bits * nats_a_bit_at_0_db > *margin_nats;
-        if (!hopeless)
-            *margin_nats +=
-                bits * log_bit_survival(decoder, eb_n0, stretch.tones, frame->power, qpsk);
+        bool hopeless = eb_n0 < 1 && bits * nats_a_bit_at_0_db > margin_nats->most;
+        Bounds cost =
+            hopeless ? exactly(INFINITY)
+            : stretch.tones
+                ? exactly(tone_cost_nats(decoder, eb_n0, stretch.tones / frame->power, qpsk))
+            : roughly ? rough_cost_nats(decoder, eb_n0)
+                      : exactly(plain_cost_nats(eb_n0));
+        margin_nats->least -= bits * cost.most;
+        margin_nats->most -= bits * cost.least;
         // The blame goes to what was loudest in the stretch where its luck ran out.
-        if (hopeless || *margin_nats <= 0) {
-            reception.fate = FATE_NOISE;
+        if (margin_nats->least <= 0) {
+            reception->fate = margin_nats->most <= 0 ? FATE_NOISE : FATE_UNFINISHED;
+            bool is_drowned = stretch.noise_like + stretch.tones > flight->noise;
             const Sound *strongest =
-                stretch.noise_like + stretch.tones > flight->noise && flight_minds_loss(flight, snr)
+                is_drowned && margin_nats->most <= 0 && flight_minds_loss(flight, snr)
                     ? strongest_at(stretch.start_ns, frame, sounds)
                     : NULL;
             if (strongest)
-                blame(&reception, frame->transmission, strongest->transmission);
-            return reception;
+                blame(reception, frame->transmission, strongest->transmission);
+            return;
         }
         if (stretch.end_ns == frame->end_ns)
-            return reception;
+            return;
     }
 }
 
-Reception decoder_judge(Decoder *decoder, const Flight *flight, const Sound *frame, Sounds sounds,
-                        double luck) {
-    return endure(decoder, flight, frame, sounds, &(double){-log(luck)});
+void decoder_judge(Decoder *decoder, const Flight *flight, const Sound *frame, Sounds sounds,
+                   double luck, Reception *reception) {
+    double margin_nats = -log(luck);
+    endure(decoder, flight, frame, sounds, &(Bounds){margin_nats, margin_nats}, true, reception);
+    if (reception->fate == FATE_UNFINISHED)
+        endure(decoder, flight, frame, sounds, &(Bounds){margin_nats, margin_nats}, false,
+               reception);
 }
 
 static bool holds_receiver(const Flight *flight, const Sound *frame, const Sound *other) {
@@ -153,8 +185,10 @@ double decoder_chance(Decoder *decoder, const Flight *flight, const Sound *frame
     EACH (other, sounds)
         if (holds_receiver(flight, frame, other))
             return 0;
-    double margin_nats = hopeless_nats;
-    if (endure(decoder, flight, frame, sounds, &margin_nats).fate != FATE_DELIVERED)
+    Bounds margin_nats = exactly(hopeless_nats);
+    Reception reception;
+    endure(decoder, flight, frame, sounds, &margin_nats, false, &reception);
+    if (reception.fate != FATE_DELIVERED)
         return 0;
-    return margin_nats < hopeless_nats ? exp(margin_nats - hopeless_nats) : 1;
+    return margin_nats.most < hopeless_nats ? exp(margin_nats.most - hopeless_nats) : 1;
 }

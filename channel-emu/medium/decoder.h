@@ -4,14 +4,15 @@
 #include "channel-emu/medium/flight.h"
 #include "lib/core/order.h"
 
-enum { TONE_CACHE_SIZE = 256 };
+enum { TONE_CACHE_SIZE = 256, EB_N0_STEPS = 16, EB_N0_TOP = 50 };
 
 // Starts zeroed.
 typedef struct {
     Order edges; // room to work in; release it with order_release()
+    double step_costs_nats[EB_N0_STEPS * EB_N0_TOP + 1]; // of a bit; 0 until it is needed
     // Averaging over a tone's phase is slow.
     struct {
-        double eb_n0, tone_to_signal, log_bit_survival;
+        double eb_n0, tone_to_signal, cost_nats;
         bool qpsk;
     } tones[TONE_CACHE_SIZE];
 } Decoder;
@@ -24,8 +25,8 @@ static inline bool is_strong_enough(const Flight *flight, double power) {
 
 // `frame` is the flight's sound at the receiver, and `sounds` at least all that overlaps it there.
 // `luck` is uniform in [0, 1).
-Reception decoder_judge(Decoder *decoder, const Flight *flight, const Sound *frame, Sounds sounds,
-                        double luck);
+void decoder_judge(Decoder *decoder, const Flight *flight, const Sound *frame, Sounds sounds,
+                   double luck, Reception *reception);
 
 // The chance that it finds the receiver free and survives, for a frame that might have been sent.
 double decoder_chance(Decoder *decoder, const Flight *flight, const Sound *frame, Sounds sounds);
