@@ -131,15 +131,15 @@ static void put_in_order(Emulator *emulator, Receiver *receiver) {
     RESIZE(emulator->reordered, order->moments.count);
     for (size_t i = 0; i < order->moments.count; i++)
         emulator->reordered.items[i] = waiting[order->moments.items[i].index];
-    memcpy(receiver->coming.items, emulator->reordered.items,
-           order->moments.count * sizeof *waiting);
-    receiver->coming.count = order->moments.count;
+    ArrivalList spare = receiver->coming;
+    receiver->coming = emulator->reordered;
+    emulator->reordered = spare;
     receiver->begun = 0;
 }
 
 // A few are moved to their places one by one.
 static void order_the_new(Emulator *emulator, Receiver *receiver) {
-    enum { FEW = 4 };
+    enum { FEW = 2 };
     if (receiver->coming.count - receiver->ordered > FEW) {
         put_in_order(emulator, receiver);
     } else {

@@ -4,6 +4,12 @@
 
 enum { FEW = 16 };
 
+static void take_spare(Order *order) {
+    __auto_type sorted = order->spare;
+    order->spare = order->moments;
+    order->moments = sorted;
+}
+
 // Into as many buckets as there are moments, so that each ends near its place.
 static void scatter(Order *order) {
     size_t count = order->moments.count;
@@ -22,14 +28,29 @@ static void scatter(Order *order) {
         starts[i] += starts[i - 1];
     EACH (moment, order->moments)
         order->spare.items[starts[(moment->time_ns - first_ns) >> shift]++] = *moment;
-    __auto_type sorted = order->spare;
-    order->spare = order->moments;
-    order->moments = sorted;
+    take_spare(order);
+}
+
+// By counting those that come before each, which has no branch to mispredict.
+static void rank(Order *order) {
+    size_t count = order->moments.count;
+    const Moment *moments = order->moments.items;
+    RESIZE(order->spare, count);
+    for (size_t i = 0; i < count; i++) {
+        size_t place = 0;
+        for (size_t j = 0; j < count; j++)
+            place += moments[j].time_ns - (j < i) < moments[i].time_ns;
+        order->spare.items[place] = moments[i];
+    }
+    take_spare(order);
 }
 
 void order_sort(Order *order) {
-    if (order->moments.count > FEW)
-        scatter(order);
+    if (order->moments.count <= FEW) {
+        rank(order);
+        return;
+    }
+    scatter(order);
     Moment *first = order->moments.items;
     for (size_t i = 1; i < order->moments.count; i++) {
         Moment moment = first[i], *place = first + i;
