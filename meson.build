@@ -13,6 +13,10 @@ add_project_arguments(
   language: 'c',
 )
 
+# By default GCC clears a struct with `rep stos`, whose slow start takes a tenth of a small run.
+add_project_arguments(meson.get_compiler('c').get_supported_arguments('-mstringop-strategy=libcall'),
+  language: 'c')
+
 root = include_directories('.')
 subdir('proto')
 subdir('compose')
