@@ -158,7 +158,8 @@ void receiver_interrupt(Emulator *emulator, Station *station, Fate fate) {
 void receiver_shut_down(Emulator *emulator, Station *station) {
     Receiver *receiver = &station->receiver;
     receiver_catch_up(emulator, station);
-    while (receiver->begun < receiver->coming.count)
-        *APPEND(receiver->locked) = receiver->coming.items[receiver->begun++];
     receiver_interrupt(emulator, station, FATE_UNFINISHED);
+    while (receiver->begun < receiver->coming.count)
+        arrival_give_up(station, &receiver->coming.items[receiver->begun++], FATE_UNFINISHED,
+                        NOBODY);
 }
