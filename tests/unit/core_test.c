@@ -1,6 +1,7 @@
 #include "lib/core/csv.h"
 #include "lib/core/file.h"
 #include "lib/core/memory.h"
+#include "lib/core/order.h"
 #include "lib/core/random.h"
 
 #include <criterion/criterion.h>
@@ -51,4 +52,25 @@ Test(file, a_full_disk_is_an_error) {
     fputs("lost", file);
     cr_expect_not(file_close(file, "results", &error));
     cr_expect_str_eq(error.text, "cannot write results: No space left on device");
+}
+
+Test(order, sorts_any_count_and_keeps_ties_as_they_were) {
+    Random random = random_from_number(1, "order", 0);
+    Order order = {0};
+    for (size_t count = 0; count < 200; count++) {
+        int64_t times_ns[200], spread_ns = count % 2 ? 5 : SECOND_NS;
+        RESIZE(order.moments, count);
+        for (size_t i = 0; i < count; i++) {
+            times_ns[i] = random_below(&random, spread_ns);
+            order.moments.items[i] = (Moment){times_ns[i], i};
+        }
+        order_sort(&order);
+        cr_assert_eq(order.moments.count, count);
+        for (size_t i = 1; i < count; i++) {
+            Moment a = order.moments.items[i - 1], b = order.moments.items[i];
+            cr_assert(a.time_ns == times_ns[a.index] && b.time_ns == times_ns[b.index]);
+            cr_assert(a.time_ns < b.time_ns || (a.time_ns == b.time_ns && a.index < b.index));
+        }
+    }
+    order_release(&order);
 }
