@@ -58,7 +58,7 @@ Test(order, sorts_any_count_and_keeps_ties_as_they_were) {
     Random random = random_from_number(1, "order", 0);
     Order order = {0};
     for (size_t count = 0; count < 200; count++) {
-        int64_t times_ns[200], spread_ns = count % 2 ? 5 : SECOND_NS;
+        int64_t times_ns[200], spread_ns = count % 2 ? 5 : 1000000;
         RESIZE(order.moments, count);
         for (size_t i = 0; i < count; i++) {
             times_ns[i] = random_below(&random, spread_ns);
