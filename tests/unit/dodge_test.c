@@ -7,9 +7,9 @@
 #include "node/policies/dodge/mirror.h"
 #include "node/policies/dodge/rhythm.h"
 #include "node/policies/dodge/witness.h"
+#include "tests/unit/arithmetic.h"
 
 #include <criterion/criterion.h>
-#include <fenv.h>
 
 Test(blame, a_failure_as_worked_out_on_paper) {
     // It fails with 0.2 * 0.7 under a strike, and with 0.8 * 0.1 under a missed primary.
@@ -149,7 +149,7 @@ Test(dodge, no_history_breaks_its_arithmetic) {
     feed_anything(3, 40000);
     feed_anything(9, 10000);
     feed_anything(256, 300);
-    cr_expect_eq(fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW), 0);
+    expect_sound_arithmetic();
 }
 
 typedef Outcome Waters(int64_t slot, Shortlist shortlist, Random *random);

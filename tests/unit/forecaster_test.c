@@ -1,9 +1,9 @@
 // The learner that `learner` and `dodge` share, on senders whose laws are known.
 #include "lib/learning/choice_net.h"
 #include "lib/learning/forecaster.h"
+#include "tests/unit/arithmetic.h"
 
 #include <criterion/criterion.h>
-#include <fenv.h>
 
 enum { CHOICES = 4, EXAMPLES = 20000, BATCH = 16 };
 
@@ -126,5 +126,5 @@ Test(forecaster, no_history_breaks_its_arithmetic) {
     feed_anything(1, 3000);
     feed_anything(9, 3000);
     feed_anything(256, 700);
-    cr_expect_eq(fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW), 0);
+    expect_sound_arithmetic();
 }
