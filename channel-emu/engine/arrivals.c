@@ -14,17 +14,23 @@ static bool is_tuned_to(const Platform *platform, Span tuning, Span span) {
     return overhears(platform) ? span_overlap(span, tuning) > EDGE_HZ : span_within(span, tuning);
 }
 
-void arrival_give_up(const Platform *platform, const Arrival *arrival, Fate fate, int culprit) {
-    SentFrame *frame = arrival->frame;
-    double snr = arrival->sound.power / frame->noise;
-    if (frame_minds_loss(frame, snr) && !overhears(platform) && !arrival->is_missed)
+void approach_give_up(const Platform *platform, const Approach *approach, Fate fate, int culprit) {
+    SentFrame *frame = approach->frame;
+    double snr = approach->power / frame->noise;
+    if (frame_minds_loss(frame, snr) && !overhears(platform))
         frame_record(frame, platform->index,
-                     &(Reception){fate, culprit, snr, NAN, arrival->sound.end_ns});
+                     &(Reception){fate, culprit, snr, NAN, approach_end_ns(approach)});
+}
+
+void arrival_give_up(const Platform *platform, const Arrival *arrival, Fate fate, int culprit) {
+    if (!arrival->is_missed)
+        approach_give_up(platform,
+                         &(Approach){arrival->sound.start_ns, arrival->sound.power, arrival->frame},
+                         fate, culprit);
 }
 
 // A measured `frame_loss` takes a random number, but only for a frame that has survived.
-bool arrival_matters(const Emulator *emulator, const Platform *platform, const Arrival *arrival) {
-    const SentFrame *frame = arrival->frame;
+bool frame_matters(const Emulator *emulator, const Platform *platform, const SentFrame *frame) {
     return !platform->receiver.own_only || frame_is_for(frame, platform->index) ||
            (emulator->scenario->links.count &&
             link_frame_loss(emulator, frame->transmission.source, platform->index));
@@ -32,34 +38,34 @@ bool arrival_matters(const Emulator *emulator, const Platform *platform, const A
 
 // When it is to wake the platform, if at all.
 static int64_t waking_ns(const Emulator *emulator, const Platform *platform,
-                         const Arrival *arrival) {
+                         const Approach *approach) {
     WakeOn wake_on = platform->receiver.wake_on;
-    return wake_on == WAKE_ON__NOTHING || !arrival_matters(emulator, platform, arrival) ? NEVER_NS
-           : wakes_at_start(&platform->receiver) ? arrival->sound.start_ns
-                                                 : arrival->sound.end_ns;
+    return wake_on == WAKE_ON__NOTHING || !frame_matters(emulator, platform, approach->frame)
+               ? NEVER_NS
+           : wakes_at_start(&platform->receiver) ? approach->start_ns
+                                                 : approach_end_ns(approach);
 }
 
 static void expect(Emulator *emulator, Platform *platform, SentFrame *frame, int64_t after_ns) {
     const Transmission *transmission = &frame->transmission;
     if (transmission->source == platform->index || !understands(platform, transmission))
         return;
-    Arrival *arrival = APPEND(platform->receiver.coming);
-    arrival_fill(arrival, emulator, frame, platform->index);
+    Approach *approach = APPEND(platform->receiver.coming);
+    *approach = approach_of(emulator, frame, platform->index);
     platform->receiver.coming.count--; // until it is known to be locked on
-    if (arrival->sound.start_ns <= after_ns)
+    if (approach->start_ns <= after_ns)
         return;
     // The frame would be gone before a negligible sound had arrived.
-    bool negligible = arrival->sound.start_ns - transmission->start_ns > emulator->longest_delay_ns;
-    Fate fate = negligible || (overhears(platform) && arrival->sound.power <= frame->noise)
-                    ? FATE_NOISE
+    bool negligible = approach->start_ns - transmission->start_ns > emulator->longest_delay_ns;
+    Fate fate = negligible || (overhears(platform) && approach->power <= frame->noise) ? FATE_NOISE
                 : overhears(platform) ? FATE_DELIVERED
-                                      : link_lock(emulator, arrival, platform->index);
+                                      : link_lock(emulator, approach, platform->index);
     if (fate != FATE_DELIVERED) {
-        arrival_give_up(platform, arrival, fate, NOBODY);
+        approach_give_up(platform, approach, fate, NOBODY);
         return;
     }
     platform->receiver.coming.count++;
-    int64_t time_ns = waking_ns(emulator, platform, arrival);
+    int64_t time_ns = waking_ns(emulator, platform, approach);
     if (time_ns != NEVER_NS)
         hasten_timer(emulator, platform, RECEIVE, time_ns);
 }
@@ -92,19 +98,19 @@ static void meet_new_frames(Emulator *emulator, Platform *platform) {
     const Launch **within = emulator->within_tuning.items;
     const Vantage *vantage =
         count > 1 ? geometry_vantage(emulator->geometry, platform->index) : NULL;
-    for (size_t i = 0; vantage && i < count; i++)
-        __builtin_prefetch(&vantage->row[within[i]->source]);
+    for (size_t i = 0; vantage && vantage->row && i < count; i++)
+        __builtin_prefetch(vantage_coupling(vantage, within[i]->source, within[i]->span));
+    RESERVE(receiver->coming, receiver->coming.count + count);
     while (count--)
         expect(emulator, platform, within[count]->frame, 0);
 }
 
 // One that is out of range may well be tuned elsewhere, but that is not why it misses the frame.
 static void check_range(Emulator *emulator, SentFrame *frame, const Platform *addressee) {
-    Arrival arrival;
-    arrival_fill(&arrival, emulator, frame, addressee->index);
-    Fate fate = link_lock(emulator, &arrival, addressee->index);
+    Approach approach = approach_of(emulator, frame, addressee->index);
+    Fate fate = link_lock(emulator, &approach, addressee->index);
     if (is_on(addressee) && fate != FATE_DELIVERED)
-        arrival_give_up(addressee, &arrival, fate, NOBODY);
+        approach_give_up(addressee, &approach, fate, NOBODY);
 }
 
 void arrivals_announce(Emulator *emulator, SentFrame *frame) {
@@ -131,14 +137,14 @@ void arrivals_announce(Emulator *emulator, SentFrame *frame) {
 static void put_in_order(Emulator *emulator, Receiver *receiver) {
     Order *order = &emulator->order;
     RESIZE(order->moments, receiver->coming.count - receiver->begun);
-    const Arrival *waiting = receiver->coming.items + receiver->begun;
+    const Approach *waiting = receiver->coming.items + receiver->begun;
     for (size_t i = 0; i < order->moments.count; i++)
-        order->moments.items[i] = (Moment){waiting[i].sound.start_ns, i};
+        order->moments.items[i] = (Moment){waiting[i].start_ns, i};
     order_sort(order);
     RESIZE(emulator->reordered, order->moments.count);
     for (size_t i = 0; i < order->moments.count; i++)
         emulator->reordered.items[i] = waiting[order->moments.items[i].index];
-    ArrivalList spare = receiver->coming;
+    Approaches spare = receiver->coming;
     receiver->coming = emulator->reordered;
     emulator->reordered = spare;
     receiver->begun = 0;
@@ -150,12 +156,12 @@ static void order_the_new(Emulator *emulator, Receiver *receiver) {
     if (receiver->coming.count - receiver->ordered > FEW) {
         put_in_order(emulator, receiver);
     } else {
-        Arrival *first = receiver->coming.items + receiver->begun;
+        Approach *first = receiver->coming.items + receiver->begun;
         for (size_t i = receiver->ordered; i < receiver->coming.count; i++) {
-            Arrival *place = &receiver->coming.items[i], arrival = *place;
-            for (; place > first && place[-1].sound.start_ns > arrival.sound.start_ns; place--)
+            Approach *place = &receiver->coming.items[i], approach = *place;
+            for (; place > first && place[-1].start_ns > approach.start_ns; place--)
                 *place = place[-1];
-            *place = arrival;
+            *place = approach;
         }
     }
     receiver->ordered = receiver->coming.count;
@@ -167,12 +173,20 @@ void arrivals_gather(Emulator *emulator, Platform *platform) {
         order_the_new(emulator, &platform->receiver);
 }
 
-static bool keep_if_within(const Platform *platform, const Arrival *arrival) {
-    bool within =
-        is_tuned_to(platform, platform->receiver.tuning, arrival->frame->transmission.span);
-    if (!within)
-        arrival_give_up(platform, arrival, FATE_NOT_LISTENING, NOBODY);
-    return within;
+static bool is_within_tuning(const Platform *platform, const SentFrame *frame) {
+    return is_tuned_to(platform, platform->receiver.tuning, frame->transmission.span);
+}
+
+static void drop_those_out_of_tune(Platform *platform) {
+    Receiver *receiver = &platform->receiver;
+    EACH (approach, receiver->coming)
+        if (!is_within_tuning(platform, approach->frame))
+            approach_give_up(platform, approach, FATE_NOT_LISTENING, NOBODY);
+    EACH (arrival, receiver->locked)
+        if (!is_within_tuning(platform, arrival->frame))
+            arrival_give_up(platform, arrival, FATE_NOT_LISTENING, NOBODY);
+    KEEP_IF(approach, receiver->coming, is_within_tuning(platform, approach->frame));
+    KEEP_IF(arrival, receiver->locked, is_within_tuning(platform, arrival->frame));
 }
 
 void arrivals_retune(Emulator *emulator, Platform *platform, Span before) {
@@ -184,8 +198,7 @@ void arrivals_retune(Emulator *emulator, Platform *platform, Span before) {
                             ? channel
                             : -1;
     DROP_FIRST(receiver->coming, receiver->begun);
-    KEEP_IF(arrival, receiver->coming, keep_if_within(platform, arrival));
-    KEEP_IF(arrival, receiver->locked, keep_if_within(platform, arrival));
+    drop_those_out_of_tune(platform);
     receiver->begun = 0;
     receiver->ordered = receiver->coming.count;
     EACH (launch, emulator->launches)
@@ -199,11 +212,11 @@ void arrivals_schedule(Emulator *emulator, const Platform *platform) {
     const Receiver *receiver = &platform->receiver;
     int64_t next_ns = NEVER_NS;
     EACH (arrival, receiver->locked)
-        if (wakes_at_end(receiver) && arrival_matters(emulator, platform, arrival))
+        if (wakes_at_end(receiver) && frame_matters(emulator, platform, arrival->frame))
             next_ns = earlier(next_ns, arrival->sound.end_ns);
     for (size_t i = receiver->begun;
          receiver->wake_on != WAKE_ON__NOTHING && i < receiver->coming.count &&
-         receiver->coming.items[i].sound.start_ns < next_ns;
+         receiver->coming.items[i].start_ns < next_ns;
          i++)
         next_ns = earlier(next_ns, waking_ns(emulator, platform, &receiver->coming.items[i]));
     set_timer(emulator, platform, RECEIVE, next_ns);

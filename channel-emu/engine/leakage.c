@@ -31,8 +31,7 @@ static double find_loudest_power(Emulator *emulator, unsigned listener) {
     const Source *own = &emulator->sources.all.items[listener];
     double most = 0;
     EACH (source, emulator->sources.all) {
-        double x = source->at.x_m - own->at.x_m, y = source->at.y_m - own->at.y_m,
-               z = source->at.depth_m - own->at.depth_m, range_m2 = x * x + y * y + z * z;
+        double range_m2 = distance_m2(source->at, own->at);
         if (source->reach_m2 > most * range_m2 && source != own)
             most = fmax(most, source->reach_m2 / fmax(range_m2, 1));
     }

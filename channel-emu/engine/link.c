@@ -10,15 +10,15 @@ DeliveryCurve link_errors(const Emulator *emulator, const SentFrame *frame, unsi
     return own.count ? own : emulator->platforms.items[frame->transmission.source].spec.errors;
 }
 
-Fate link_lock(const Emulator *emulator, const Arrival *arrival, unsigned listener) {
-    const SentFrame *frame = arrival->frame;
+Fate link_lock(const Emulator *emulator, const Approach *approach, unsigned listener) {
+    const SentFrame *frame = approach->frame;
     const Transmission *sent = &frame->transmission;
     DeliveryCurve errors = link_errors(emulator, frame, listener);
-    double power = arrival->sound.power, least_power = frame->least_power;
+    double power = approach->power, least_power = frame->least_power;
     if (errors.count && isfinite(least_power))
         least_power = frame->noise * curve_least_sinr(errors);
     if (power < least_power)
-        return power / arrival->fade >= least_power ? FATE_FADING : FATE_NOISE;
+        return power / approach->fade >= least_power ? FATE_FADING : FATE_NOISE;
     bool is_too_fast = !(geometry_is_still(emulator->geometry, sent->source, sent->start_ns) &&
                          geometry_is_still(emulator->geometry, listener, sent->start_ns)) &&
                        fabs(geometry_closing_mps(emulator->geometry, sent->source, listener,
@@ -45,11 +45,11 @@ static bool is_acquired(Emulator *emulator, const Platform *platform, const Arri
 }
 
 bool link_holds(Emulator *emulator, const Platform *platform, const Arrival *held,
-                const Arrival *later_one, Reception *loss) {
+                const Approach *later_one, Reception *loss) {
     const SentFrame *frame = held->frame;
-    const Transmission *rival = later_one->sound.transmission;
-    int64_t now_ns = later_one->sound.start_ns;
-    if (later_one->sound.power > held->sound.power &&
+    const Transmission *rival = &later_one->frame->transmission;
+    int64_t now_ns = later_one->start_ns;
+    if (later_one->power > held->sound.power &&
         now_ns < held->sound.start_ns + capture_ns(&frame->signalling)) {
         *loss = (Reception){fate_by(rival->role), (int)rival->source};
         return false;

@@ -50,7 +50,15 @@ typedef struct {
     bool is_missed;        // it does not hold the receiver, which is only to tell of its end
 } Arrival;
 
-typedef LIST(Arrival) ArrivalList;
+// An Arrival that has not begun. A crowd has millions on their way, so it is kept small.
+typedef struct {
+    int64_t start_ns;
+    double power;
+    SentFrame *frame;
+    float fade;
+} Approach;
+
+typedef LIST(Approach) Approaches;
 
 typedef struct {
     WakeOn wake_on;
@@ -59,9 +67,9 @@ typedef struct {
     uint8_t code;
     int channel;         // that holds all of its tuning, or -1
     uint64_t frames_met; // of all that have been launched
-    ArrivalList coming;
+    Approaches coming;
     size_t begun, ordered; // so many of those are done with; so many are in order of their start
-    ArrivalList locked;    // being received
+    LIST(Arrival) locked;  // being received
     int64_t longest_ns;    // of any that it has locked on
     double loudest_power;  // that any other actor could bring to it,
     uint64_t layout;       // when the emulator's was this
@@ -244,7 +252,7 @@ struct Emulator {
     uint64_t latest_launches[CHANNEL_LIMIT]; // on each channel
     // Room to work in.
     LIST(const Launch *) within_tuning;
-    ArrivalList reordered;
+    Approaches reordered;
     Order order;
     Decoder decoder;
     struct SoundField *sound_field; // NULL if nobody deals in samples,

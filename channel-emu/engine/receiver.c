@@ -5,19 +5,20 @@
 
 // The frame that holds the receiver on this one's frequencies when it begins, if any. One whose
 // preamble has been lost lets go.
-static const Transmission *holder(Emulator *emulator, Platform *platform, const Arrival *arrival) {
+static const Transmission *holder(Emulator *emulator, Platform *platform,
+                                  const Approach *approach) {
     Receiver *receiver = &platform->receiver;
     for (size_t i = receiver->locked.count; i-- > 0;) {
         Arrival *held = &receiver->locked.items[i];
         const Transmission *sent = held->sound.transmission;
-        if (held->sound.start_ns + receiver->longest_ns <= arrival->sound.start_ns)
+        if (held->sound.start_ns + receiver->longest_ns <= approach->start_ns)
             break;
-        if (held->sound.end_ns <= arrival->sound.start_ns || held->is_missed ||
-            span_overlap(sent->span, arrival->sound.transmission->span) <= EDGE_HZ)
+        if (held->sound.end_ns <= approach->start_ns || held->is_missed ||
+            span_overlap(sent->span, approach->frame->transmission.span) <= EDGE_HZ)
             continue;
         Reception loss;
         if (!held->frame->signalling.preamble_ns ||
-            link_holds(emulator, platform, held, arrival, &loss))
+            link_holds(emulator, platform, held, approach, &loss))
             return sent;
         arrival_give_up(platform, held, loss.fate, loss.culprit);
         held->broken_parts = held->is_missed = true;
@@ -25,22 +26,24 @@ static const Transmission *holder(Emulator *emulator, Platform *platform, const 
     return NULL;
 }
 
-static void begin(Emulator *emulator, Platform *platform, Arrival *arrival) {
+static void begin(Emulator *emulator, Platform *platform, const Approach *approach) {
     Receiver *receiver = &platform->receiver;
-    bool is_sending = arrival->sound.start_ns < platform->sending.end_ns;
+    bool is_sending = approach->start_ns < platform->sending.end_ns;
     const Transmission *held =
-        overhears(platform) || is_sending ? NULL : holder(emulator, platform, arrival);
-    if (held || (is_sending && !hears_while_sending(platform))) {
-        arrival_give_up(platform, arrival, held ? fate_by(held->role) : FATE_HALF_DUPLEX,
-                        held ? (int)held->source : NOBODY);
+        overhears(platform) || is_sending ? NULL : holder(emulator, platform, approach);
+    bool is_missed = held || (is_sending && !hears_while_sending(platform));
+    if (is_missed) {
+        approach_give_up(platform, approach, held ? fate_by(held->role) : FATE_HALF_DUPLEX,
+                         held ? (int)held->source : NOBODY);
         if (receiver->wake_on != WAKE_ON__FRAME_FATE ||
-            arrival->sound.end_ns <= platform->sending.end_ns)
+            approach_end_ns(approach) <= platform->sending.end_ns)
             return;
-        arrival->broken_parts = arrival->is_missed = true;
-    } else if (wakes_at_start(receiver)) {
-        inbox_frame(emulator, platform, arrival, true);
     }
-    *APPEND(receiver->locked) = *arrival;
+    Arrival *arrival = APPEND(receiver->locked);
+    *arrival = arrival_of(approach);
+    arrival->broken_parts = arrival->is_missed = is_missed;
+    if (!is_missed && wakes_at_start(receiver))
+        inbox_frame(emulator, platform, arrival, true);
     receiver->longest_ns =
         later(receiver->longest_ns, arrival->sound.end_ns - arrival->sound.start_ns);
 }
@@ -57,7 +60,7 @@ static void judge(Emulator *emulator, Platform *platform, Arrival *arrival, Back
                   Reception *reception) {
     const SentFrame *frame = arrival->frame;
     Span span = frame->transmission.span;
-    if (span.low_hz != backdrop->span.low_hz || span.high_hz != backdrop->span.high_hz) {
+    if (!spans_are_equal(span, backdrop->span)) {
         int64_t from_ns = acquisition_time(&frame->signalling, arrival->sound.start_ns).start_ns;
         *backdrop = (Backdrop){span, medium_sounds(emulator->medium, platform->index, span, from_ns,
                                                    emulator->now_ns)};
@@ -104,11 +107,12 @@ static bool decode(Emulator *emulator, Platform *platform, Arrival *arrival, Bac
 static bool finish(Emulator *emulator, Platform *platform, Arrival *arrival, Backdrop *backdrop) {
     if (!is_on(platform))
         arrival_give_up(platform, arrival, FATE_NOT_LISTENING, NOBODY);
-    else if (!arrival->is_missed && !arrival_matters(emulator, platform, arrival))
+    else if (!arrival->is_missed && !frame_matters(emulator, platform, arrival->frame))
         random_bits(&platform->random);
     else if (overhears(platform) ||
              (!arrival->is_missed && decode(emulator, platform, arrival, backdrop)) ||
-             (tells_of_losses(&platform->receiver) && arrival_matters(emulator, platform, arrival)))
+             (tells_of_losses(&platform->receiver) &&
+              frame_matters(emulator, platform, arrival->frame)))
         inbox_frame(emulator, platform, arrival, false);
     return true;
 }
@@ -123,7 +127,7 @@ void receiver_catch_up(Emulator *emulator, Platform *platform) {
     Receiver *receiver = &platform->receiver;
     arrivals_gather(emulator, platform);
     while (receiver->begun < receiver->coming.count &&
-           receiver->coming.items[receiver->begun].sound.start_ns <= emulator->now_ns)
+           receiver->coming.items[receiver->begun].start_ns <= emulator->now_ns)
         begin(emulator, platform, &receiver->coming.items[receiver->begun++]);
     if (2 * receiver->begun >= receiver->coming.count) {
         DROP_FIRST(receiver->coming, receiver->begun);
@@ -183,6 +187,6 @@ void receiver_shut_down(Emulator *emulator, Platform *platform) {
     receiver_catch_up(emulator, platform);
     receiver_interrupt(emulator, platform, FATE_UNFINISHED);
     while (receiver->begun < receiver->coming.count)
-        arrival_give_up(platform, &receiver->coming.items[receiver->begun++], FATE_UNFINISHED,
-                        NOBODY);
+        approach_give_up(platform, &receiver->coming.items[receiver->begun++], FATE_UNFINISHED,
+                         NOBODY);
 }

@@ -5,29 +5,30 @@
 
 // ---- link.c ----
 
-// Here and below, results are written where they are to stay. A struct that is copied as soon as it
-// is filled stalls the CPU, and a crowd makes millions.
-static inline void arrival_fill(Arrival *arrival, const Emulator *emulator, SentFrame *frame,
-                                unsigned listener) {
-    const Transmission *sent = &frame->transmission;
-    Tap tap = medium_carry(emulator->medium, sent, listener, &arrival->fade);
-    arrival->sound.start_ns = sent->start_ns + tap.delay_ns;
-    arrival->sound.end_ns = sent->end_ns + tap.delay_ns;
-    arrival->sound.power = sent->power * tap.gain;
-    arrival->sound.transmission = sent;
-    arrival->sound.echo = 0;
-    arrival->sound.is_leak = false;
-    arrival->frame = frame;
-    arrival->sinr = 0;
-    arrival->broken_parts = 0;
-    arrival->is_missed = false;
+static inline Approach approach_of(const Emulator *emulator, SentFrame *frame, unsigned listener) {
+    float fade;
+    Tap tap = medium_carry(emulator->medium, &frame->transmission, listener, &fade);
+    return (Approach){frame->transmission.start_ns + tap.delay_ns,
+                      frame->transmission.power * tap.gain, frame, fade};
+}
+
+static inline int64_t approach_end_ns(const Approach *approach) {
+    const Transmission *sent = &approach->frame->transmission;
+    return approach->start_ns + sent->end_ns - sent->start_ns;
+}
+
+static inline Arrival arrival_of(const Approach *approach) {
+    return (Arrival){{approach->start_ns, approach_end_ns(approach), approach->power,
+                      &approach->frame->transmission},
+                     approach->frame,
+                     approach->fade};
 }
 
 // Why a modem does not lock on it, or FATE_DELIVERED if it does.
-Fate link_lock(const Emulator *emulator, const Arrival *arrival, unsigned listener);
+Fate link_lock(const Emulator *emulator, const Approach *approach, unsigned listener);
 // Whether it holds the receiver against a frame that begins later. If not, `loss` says why.
 bool link_holds(Emulator *emulator, const Platform *platform, const Arrival *held,
-                const Arrival *later_one, Reception *loss);
+                const Approach *later_one, Reception *loss);
 // Whether it survives the noise and the other sounds, part by part. The first that is lost gives
 // the fate.
 void link_judge(Emulator *emulator, const Platform *platform, Arrival *arrival, Sounds sounds,
@@ -54,9 +55,10 @@ static inline bool overhears(const Platform *platform) {
 static inline bool hears_while_sending(const Platform *platform) {
     return overhears(platform) && !platform->spec.jammer.half_duplex;
 }
+void approach_give_up(const Platform *platform, const Approach *approach, Fate fate, int culprit);
 void arrival_give_up(const Platform *platform, const Arrival *arrival, Fate fate, int culprit);
 // Whether anything depends on how it ends.
-bool arrival_matters(const Emulator *emulator, const Platform *platform, const Arrival *arrival);
+bool frame_matters(const Emulator *emulator, const Platform *platform, const SentFrame *frame);
 // Takes a frame that has just begun, and tells those whom it may wake.
 void arrivals_announce(Emulator *emulator, SentFrame *frame);
 // Adds those that have begun since the last call, and puts them all in order.

@@ -11,10 +11,10 @@ static double arrival_chance(Emulator *emulator, SentFrame *frame, const Platfor
     *transmission = (Transmission){sent.start_ns, sent.end_ns, transmission->span,
                                    power,         from->index, .waveform = transmission->waveform};
     decoder_prepare(frame);
-    Arrival arrival;
-    arrival_fill(&arrival, emulator, frame, to->index);
-    if (link_lock(emulator, &arrival, to->index) != FATE_DELIVERED)
+    Approach approach = approach_of(emulator, frame, to->index);
+    if (link_lock(emulator, &approach, to->index) != FATE_DELIVERED)
         return 0;
+    Arrival arrival = arrival_of(&approach);
     if (leakage_may_matter(emulator, to, frame, &arrival.sound))
         leakage_sounds(emulator, to, frame, &arrival.sound);
     else

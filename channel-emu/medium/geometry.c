@@ -5,7 +5,14 @@
 
 #include <string.h>
 
-enum { COUPLING_LIMIT_BYTES = 256 << 20, MANY_ACTORS = 600, ABSORPTIONS = 509, NOISES = 509 };
+enum { MANY_ACTORS = 1200, FEW_COUPLINGS = 1 << 16, ABSORPTIONS = 509, NOISES = 509, MEANS = 1021 };
+
+// The result of mean_loss_hz(), for a span and a step of delay.
+typedef struct {
+    Span span;
+    int64_t delay_ns;
+    double hz;
+} Mean;
 
 typedef struct {
     Span span;
@@ -18,15 +25,15 @@ struct Geometry {
     const int64_t *now_ns;
     int64_t origin_ns;
     Track *tracks;
-    int64_t *still_since_ns, *jumped_ns; // for each actor; a script may move one in no time
-    Position *berths;                    // where each is once it is still
+    Berth *berths;
+    int64_t *jumped_ns; // when a script last moved each actor in no time
     int64_t advanced_ns, all_still_ns;
     Multipath *multipath;
-    uint64_t epoch; // counts the changes
-    // Listeners share these if there are too many for one each.
-    SLICE(Vantage) vantages;
-    Coupling *couplings; // all their rows
-    uint32_t stamps;
+    uint64_t epoch;      // counts the changes
+    Vantage *vantages;   // one for each actor
+    Coupling *couplings; // all their rows, or NULL
+    unsigned span_bits;  // each way keeps its gain for so many bits' worth of channels
+    Mean means[MEANS];
     struct {
         double frequency_hz, db_per_km;
     } absorptions[ABSORPTIONS];
@@ -48,8 +55,7 @@ static void look_ahead(Geometry *geometry, unsigned actor) {
     int64_t since_ns = leg_is_moving(last) ? NEVER_NS
                        : last->left_s > 0  ? geometry->origin_ns + to_ns(last->left_s)
                                            : 0;
-    geometry->still_since_ns[actor] = since_ns;
-    geometry->berths[actor] = last->from;
+    geometry->berths[actor] = (Berth){last->from, since_ns};
     geometry->all_still_ns = later(geometry->all_still_ns, since_ns);
 }
 
@@ -67,9 +73,8 @@ Geometry *geometry_create(const Scenario *scenario) {
                            &geometry->origin_ns,
                            slot_start_ns(&scenario->timing, 0),
                            NEW_ARRAY(Track, actors),
-                           NEW_ARRAY(int64_t, actors),
-                           NEW_ARRAY(int64_t, actors),
-                           NEW_ARRAY(Position, actors)};
+                           NEW_ARRAY(Berth, actors),
+                           NEW_ARRAY(int64_t, actors)};
     for (size_t i = 0; i < actors; i++) {
         geometry->tracks[i].end_s =
             to_seconds(scenario_length_ns(scenario, scenario->timing.slot_ns));
@@ -77,10 +82,12 @@ Geometry *geometry_create(const Scenario *scenario) {
     }
     if (scenario->sea.propagation || scenario->sea.fading.on)
         geometry->multipath = multipath_create(scenario, &geometry->sea);
-    size_t rows = earlier((int64_t)actors,
-                          COUPLING_LIMIT_BYTES / sizeof(Coupling) / later(1, (int64_t)actors));
-    geometry->vantages.items = NEW_ARRAY(Vantage, geometry->vantages.count = rows);
-    geometry->couplings = NEW_ARRAY(Coupling, rows * actors);
+    geometry->vantages = NEW_ARRAY(Vantage, actors);
+    while (1u << geometry->span_bits < scenario->band.channels &&
+           actors * actors << geometry->span_bits < FEW_COUPLINGS)
+        geometry->span_bits++;
+    if (!geometry->multipath && actors < MANY_ACTORS)
+        geometry->couplings = NEW_ARRAY(Coupling, actors * actors << geometry->span_bits);
     return geometry;
 }
 
@@ -89,10 +96,9 @@ void geometry_destroy(Geometry *geometry) {
         return;
     multipath_destroy(geometry->multipath);
     tracks_destroy(geometry->tracks, geometry->scenario->actors.count);
-    free(geometry->still_since_ns);
     free(geometry->jumped_ns);
     free(geometry->berths);
-    free(geometry->vantages.items);
+    free(geometry->vantages);
     free(geometry->couplings);
     free(geometry);
 }
@@ -136,7 +142,7 @@ bool geometry_advance(Geometry *geometry, const Step *step) {
     if (!any_has_moved && !step)
         return false;
     for (size_t i = 0; i < geometry->scenario->actors.count; i++)
-        if (geometry->still_since_ns[i] == NEVER_NS)
+        if (geometry->berths[i].since_ns == NEVER_NS)
             look_ahead(geometry, i);
     bool sea_changes = step && !seas_are_equal(&geometry->sea, &step->sea);
     if (step)
@@ -155,7 +161,7 @@ void geometry_forget(Geometry *geometry, int64_t before_ns) {
 }
 
 bool geometry_is_still(const Geometry *geometry, unsigned actor, int64_t since_ns) {
-    return geometry->still_since_ns[actor] <= later(0, since_ns);
+    return geometry->berths[actor].since_ns <= later(0, since_ns);
 }
 
 const Track *geometry_track(const Geometry *geometry, unsigned actor) {
@@ -205,7 +211,7 @@ Multipath *geometry_multipath(const Geometry *geometry) {
 
 Passage geometry_passage(const Geometry *geometry, unsigned from, unsigned to, Span span,
                          int64_t sent_ns) {
-    if (!geometry->still_since_ns[from] && !geometry->still_since_ns[to])
+    if (!geometry->berths[from].since_ns && !geometry->berths[to].since_ns)
         return multipath_passage(geometry->multipath, NULL, false, from, to, span);
     Ends ends = ends_at(geometry, from, to, sent_ns);
     return multipath_passage(geometry->multipath, &ends, sent_ns < geometry->jumped_ns[from], from,
@@ -240,103 +246,91 @@ double geometry_closing_mps(const Geometry *geometry, unsigned from, unsigned to
     return speed_along_mps(source, bearing, launch) - speed_along_mps(listener, bearing, arrival);
 }
 
-static double straight_gain(Geometry *geometry, double range_m, double spreading_db,
-                            double frequency_hz) {
-    __auto_type absorption = &geometry->absorptions[(uint32_t)frequency_hz % ABSORPTIONS];
-    if (absorption->frequency_hz != frequency_hz) {
-        absorption->frequency_hz = frequency_hz;
-        absorption->db_per_km = absorption_db_per_km(&geometry->sea.absorption, frequency_hz, 0);
+// The frequency whose loss is that of a sound over the span. Delays are taken in steps of about 1%,
+// and at a nominal speed, which moves the result very little.
+static inline double loss_hz(Geometry *geometry, Span span, int64_t delay_ns) {
+    // No water tilts a band by 3 dB while its width times its delay is under this.
+    const double flat_hz_ns = 5000 * 1e9, nominal_mps = 1500;
+    if (span_width(span) * (double)delay_ns < flat_hz_ns)
+        return span_centre(span);
+    int dropped_bits = (int)later(0, 57 - __builtin_clzll(delay_ns));
+    delay_ns = delay_ns >> dropped_bits << dropped_bits;
+    Mean *mean = &geometry->means[(uint64_t)(delay_ns + (int64_t)span.low_hz) % MEANS];
+    if (mean->delay_ns != delay_ns || !spans_are_equal(mean->span, span))
+        *mean = (Mean){span, delay_ns,
+                       mean_loss_hz(&geometry->sea, span, nominal_mps * to_seconds(delay_ns), 0)};
+    return mean->hz;
+}
+
+static Tap tap_along(Geometry *geometry, const Path *path, Span span) {
+    const Sea *sea = &geometry->sea;
+    double hz = loss_hz(geometry, span, path->delay_ns);
+    if (!isnan(path->measured_loss_db) || sea->absorption.model == ABSORPTION_FRANCOIS_GARRISON)
+        return (Tap){path->delay_ns, from_db(-path_loss_db(sea, path, hz))};
+    // The other models do not depend on the depth, so their figures can be kept.
+    __auto_type absorption = &geometry->absorptions[(uint32_t)hz % ABSORPTIONS];
+    if (absorption->frequency_hz != hz) {
+        absorption->frequency_hz = hz;
+        absorption->db_per_km = absorption_db_per_km(&sea->absorption, hz, 0);
     }
-    return from_db(-(spreading_db + absorption->db_per_km * range_m / 1000));
-}
-
-static bool follows_from_range(const Geometry *geometry, const Path *path) {
-    return isnan(path->measured_loss_db) &&
-           geometry->sea.absorption.model != ABSORPTION_FRANCOIS_GARRISON;
-}
-
-static Tap find_coupling(Geometry *geometry, unsigned from, unsigned to, double frequency_hz,
-                         int64_t sent_ns) {
-    if (geometry->multipath) {
-        double half_hz = geometry->scenario->band.channel_hz / 2;
-        Passage passage = geometry_passage(
-            geometry, from, to, (Span){frequency_hz - half_hz, frequency_hz + half_hz}, sent_ns);
-        return (Tap){passage_gathered(&passage).delay_ns,
-                     passage.response->total_gain * passage.gain};
-    }
-    Path path = straight_path(geometry, from, to, ends_at(geometry, from, to, sent_ns));
-    return (Tap){path.delay_ns,
-                 follows_from_range(geometry, &path)
-                     ? straight_gain(geometry, path.range_m,
-                                     spreading_loss_db(&geometry->sea, path.range_m), frequency_hz)
-                     : from_db(-path_loss_db(&geometry->sea, &path, frequency_hz))};
-}
-
-Tap geometry_coupling_at(Geometry *geometry, unsigned from, unsigned to, double frequency_hz,
-                         int64_t sent_ns) {
-    return geometry_is_still(geometry, from, sent_ns) && geometry_is_still(geometry, to, sent_ns)
-               ? vantage_tap(geometry_vantage(geometry, to), from, frequency_hz)
-               : find_coupling(geometry, from, to, frequency_hz, sent_ns);
-}
-
-Tap geometry_coupling(Geometry *geometry, unsigned from, unsigned to, double frequency_hz) {
-    return geometry_coupling_at(geometry, from, to, frequency_hz, *geometry->now_ns);
+    return (Tap){path->delay_ns, from_db(-(spreading_loss_db(sea, path->range_m) +
+                                           absorption->db_per_km * path->range_m / 1000))};
 }
 
 int64_t geometry_delay_ns(const Geometry *geometry, unsigned from, unsigned to, int64_t sent_ns) {
     return straight_path(geometry, from, to, ends_at(geometry, from, to, sent_ns)).delay_ns;
 }
 
+Tap geometry_straight_tap(Geometry *geometry, unsigned from, unsigned to, Span span,
+                          int64_t sent_ns) {
+    const Vantage *vantage = geometry_vantage(geometry, to);
+    if (vantage_holds(vantage, from, sent_ns))
+        return vantage_tap(vantage, from, span);
+    Path path = straight_path(geometry, from, to, ends_at(geometry, from, to, sent_ns));
+    return tap_along(geometry, &path, span);
+}
+
+Tap geometry_coupling(Geometry *geometry, unsigned from, unsigned to, double hz) {
+    if (!geometry->multipath)
+        return geometry_straight_tap(geometry, from, to, (Span){hz, hz}, *geometry->now_ns);
+    double half_hz = geometry->scenario->band.channel_hz / 2;
+    Passage passage =
+        geometry_passage(geometry, from, to, (Span){hz - half_hz, hz + half_hz}, *geometry->now_ns);
+    return (Tap){passage_gathered(&passage).delay_ns, passage.response->total_gain * passage.gain};
+}
+
+static void renew_vantage(Geometry *geometry, unsigned listener) {
+    Vantage *vantage = &geometry->vantages[listener];
+    size_t length = geometry->scenario->actors.count << geometry->span_bits;
+    if (vantage->row)
+        memset(vantage->row, 0, length * sizeof *vantage->row);
+    *vantage =
+        (Vantage){geometry,
+                  geometry->berths,
+                  listener,
+                  geometry->couplings ? geometry->couplings + listener * length : NULL,
+                  geometry->span_bits,
+                  1 / geometry->scenario->band.channel_hz,
+                  geometry->scenario->links.count ? NAN : 1e-9 * geometry->sea.sound_speed_mps,
+                  geometry->epoch};
+}
+
 const Vantage *geometry_vantage(Geometry *geometry, unsigned listener) {
-    size_t rows = geometry->vantages.count, row = listener < rows ? listener : listener % rows;
-    Vantage *vantage = &geometry->vantages.items[row];
-    if (vantage->epoch != geometry->epoch || vantage->listener != listener)
-        *vantage = (Vantage){geometry,
-                             geometry->couplings + row * geometry->scenario->actors.count,
-                             ++geometry->stamps,
-                             geometry->epoch,
-                             listener,
-                             geometry->still_since_ns,
-                             geometry->scenario->actors.count > MANY_ACTORS &&
-                                     !geometry->scenario->links.count
-                                 ? geometry->berths
-                                 : NULL,
-                             1e-9 * geometry->sea.sound_speed_mps};
-    return vantage;
+    if (geometry->vantages[listener].epoch != geometry->epoch)
+        renew_vantage(geometry, listener);
+    return &geometry->vantages[listener];
 }
 
-// A time at which both are still.
-static int64_t settled_ns(const Vantage *vantage, unsigned source) {
-    return later(vantage->still_since_ns[source], vantage->still_since_ns[vantage->listener]) + 1;
-}
-
-void vantage_find_way(const Vantage *vantage, unsigned source) {
+Tap vantage_find_tap(const Vantage *vantage, unsigned source, Span span) {
     const Geometry *geometry = vantage->geometry;
-    Coupling *coupling = &vantage->row[source];
-    *coupling = (Coupling){.spreading_db = NAN, vantage->stamp};
-    if (geometry->multipath)
-        return;
-    Ends ends = {geometry->berths[source], geometry->berths[vantage->listener]};
+    Ends ends = {vantage->berths[source].at, vantage->berths[vantage->listener].at};
     Path path = geometry->scenario->links.count
                     ? straight_path(geometry, source, vantage->listener, ends)
                     : path_straight(&geometry->sea, ends.source, ends.listener);
-    coupling->tap.delay_ns = path.delay_ns;
-    if (follows_from_range(geometry, &path))
-        coupling->spreading_db = spreading_loss_db(&geometry->sea, path.range_m);
-}
-
-void vantage_find_gain(const Vantage *vantage, unsigned source, double frequency_hz) {
-    Geometry *geometry = vantage->geometry;
-    Coupling *coupling = &vantage->row[source];
-    coupling->frequency_hz = frequency_hz;
-    Path path = path_straight(&geometry->sea, geometry->berths[source],
-                              geometry->berths[vantage->listener]);
-    if (!isnan(coupling->spreading_db))
-        coupling->tap.gain =
-            straight_gain(geometry, path.range_m, coupling->spreading_db, frequency_hz);
-    else
-        coupling->tap = find_coupling(geometry, source, vantage->listener, frequency_hz,
-                                      settled_ns(vantage, source));
+    Tap tap = tap_along(vantage->geometry, &path, span);
+    if (vantage->row)
+        *vantage_coupling(vantage, source, span) = (Coupling){tap, span};
+    return tap;
 }
 
 double geometry_channel_noise(Geometry *geometry, unsigned channel) {
@@ -348,7 +342,7 @@ double geometry_channel_noise(Geometry *geometry, unsigned channel) {
 
 double geometry_noise(Geometry *geometry, Span span) {
     CachedNoise *cached = &geometry->noise[(uint32_t)span.low_hz % COUNT(geometry->noise)];
-    if (cached->span.low_hz != span.low_hz || cached->span.high_hz != span.high_hz)
+    if (!spans_are_equal(cached->span, span))
         *cached = (CachedNoise){span, sea_noise_power(&geometry->sea, span)};
     return cached->power;
 }

@@ -34,7 +34,7 @@ Path geometry_path(const Geometry *geometry, unsigned from, unsigned to);
 // NULL if the sea neither echoes nor fades.
 Multipath *geometry_multipath(const Geometry *geometry);
 
-// These three are for sound that leaves at `sent_ns`, which must not be in the future. It needs a
+// These two are for sound that leaves at `sent_ns`, which must not be in the future. It needs a
 // sea that echoes or fades, and nothing has faded yet.
 Passage geometry_passage(const Geometry *geometry, unsigned from, unsigned to, Span span,
                          int64_t sent_ns);
@@ -44,71 +44,70 @@ double geometry_closing_mps(const Geometry *geometry, unsigned from, unsigned to
                             int64_t sent_ns);
 
 // A coupling is the delay of what a receiver gathers, and the gain of all rays, with no fading.
-Tap geometry_coupling_at(Geometry *geometry, unsigned from, unsigned to, double frequency_hz,
-                         int64_t sent_ns);
-Tap geometry_coupling(Geometry *geometry, unsigned from, unsigned to, double frequency_hz);
+Tap geometry_coupling(Geometry *geometry, unsigned from, unsigned to, double hz);
 
-// The delay alone, in a sea with no multipath.
+// The rest are for a sea with no multipath, where sound goes in a straight line.
+
 int64_t geometry_delay_ns(const Geometry *geometry, unsigned from, unsigned to, int64_t sent_ns);
+// Of a sound that is spread evenly over the span. A tone's has no width.
+Tap geometry_straight_tap(Geometry *geometry, unsigned from, unsigned to, Span span,
+                          int64_t sent_ns);
 
-// The rest are for actors that are still, and remember their results until something changes.
+// Where an actor has come to rest, and since when: NEVER_NS if it has not.
+typedef struct {
+    Position at;
+    int64_t since_ns;
+} Berth;
 
-// The way from one source, and its gain at the frequency that was last asked for.
+// The way between two berths, and its gain over the span that was last asked for.
 typedef struct {
     Tap tap;
-    double frequency_hz;
-    double spreading_db; // NaN unless the gain follows from this and the range alone
-    uint32_t stamp;      // it is stale unless this is its vantage's
+    Span span;
 } Coupling;
 
 // The ways from every source to one listener. They lie together, as a crowd's are met together.
 typedef struct {
     Geometry *geometry;
-    Coupling *row;
-    uint32_t stamp;
-    uint64_t epoch;
+    const Berth *berths;
     unsigned listener;
-    const int64_t *still_since_ns; // each actor's, or NEVER_NS
-    const Position *berths;        // NULL where the rows are few, or a delay may have been measured
-    double speed_m_a_ns;
+    Coupling *row; // NULL among so many actors that looking a way up is slower than finding it
+    unsigned span_bits;
+    double channels_a_hz;
+    double speed_m_a_ns; // NaN where a delay may have been measured
+    uint64_t epoch;
 } Vantage;
 
-// Valid until the next call of this, or of geometry_coupling().
+// Valid until an actor sets out or the sea changes.
 const Vantage *geometry_vantage(Geometry *geometry, unsigned listener);
-void vantage_find_way(const Vantage *vantage, unsigned source);
-void vantage_find_gain(const Vantage *vantage, unsigned source, double frequency_hz);
+Tap vantage_find_tap(const Vantage *vantage, unsigned source, Span span);
 
+// Whether both are at their berths, as the next two need.
 static inline bool vantage_holds(const Vantage *vantage, unsigned source, int64_t sent_ns) {
-    return later(vantage->still_since_ns[source], vantage->still_since_ns[vantage->listener]) <=
+    return later(vantage->berths[source].since_ns, vantage->berths[vantage->listener].since_ns) <=
            sent_ns;
 }
 
-// True only if the delay lies outside those. Among many actors, that is quicker than looking it up.
+// True only if the delay lies outside those. That is quicker than looking it up.
 static inline bool vantage_rules_out(const Vantage *vantage, unsigned source, int64_t least_ns,
                                      int64_t most_ns) {
     const double doubt_m = 2;
-    if (!vantage->berths)
-        return false;
-    Position a = vantage->berths[source], b = vantage->berths[vantage->listener];
-    double x = a.x_m - b.x_m, y = a.y_m - b.y_m, z = a.depth_m - b.depth_m,
-           range_m2 = x * x + y * y + z * z;
+    double range_m2 =
+        distance_m2(vantage->berths[source].at, vantage->berths[vantage->listener].at);
     double least_m = (double)least_ns * vantage->speed_m_a_ns - doubt_m,
            most_m = (double)most_ns * vantage->speed_m_a_ns + doubt_m;
-    return (range_m2 < least_m * fabs(least_m)) | (range_m2 > most_m * most_m);
+    return (range_m2 < least_m * fabs(least_m)) | (range_m2 > most_m * fabs(most_m));
 }
 
-// Only in a sea with no multipath.
-static inline int64_t vantage_delay_ns(const Vantage *vantage, unsigned source) {
-    if (vantage->row[source].stamp != vantage->stamp)
-        vantage_find_way(vantage, source);
-    return vantage->row[source].tap.delay_ns;
+static inline Coupling *vantage_coupling(const Vantage *vantage, unsigned source, Span span) {
+    unsigned channel = (unsigned)(span.low_hz * vantage->channels_a_hz + 0.25);
+    return &vantage
+                ->row[source << vantage->span_bits | (channel & ((1u << vantage->span_bits) - 1))];
 }
 
-static inline Tap vantage_tap(const Vantage *vantage, unsigned source, double frequency_hz) {
-    vantage_delay_ns(vantage, source);
-    if (vantage->row[source].frequency_hz != frequency_hz)
-        vantage_find_gain(vantage, source, frequency_hz);
-    return vantage->row[source].tap;
+static inline Tap vantage_tap(const Vantage *vantage, unsigned source, Span span) {
+    const Coupling *kept = vantage->row ? vantage_coupling(vantage, source, span) : NULL;
+    return kept && spans_are_equal(kept->span, span) ? kept->tap
+                                                     : vantage_find_tap(vantage, source, span);
 }
 
 double geometry_channel_noise(Geometry *geometry, unsigned channel);

@@ -11,19 +11,9 @@ typedef struct {
 typedef struct {
     Transmission transmission;
     unsigned first_lane;
-
 } Entry;
 
 typedef LIST(Entry) Lane;
-
-enum { MEANS = 1021 };
-
-// The result of mean_loss_hz(), for a span and a step of delay.
-typedef struct {
-    Span span;
-    int64_t delay_ns;
-    double hz;
-} Mean;
 
 struct Medium {
     const Band *band;
@@ -33,7 +23,7 @@ struct Medium {
     unsigned lane_count;
     double negligible_power;
     LIST(Sound) found;
-    Mean means[MEANS];
+    LIST(const Transmission *) candidates; // of the latest query
 };
 
 Medium *medium_create(const Band *band, Geometry *geometry) {
@@ -57,6 +47,7 @@ void medium_destroy(Medium *medium) {
         free(medium->lanes[i].items);
     free(medium->lanes);
     free(medium->found.items);
+    free(medium->candidates.items);
     free(medium);
 }
 
@@ -102,31 +93,11 @@ double transmission_share(const Transmission *transmission, Span span) {
     return overlap_hz >= width_hz ? 1 : overlap_hz > 0 ? overlap_hz / width_hz : 0;
 }
 
-// Delays are taken in steps of about 1%, and at a nominal speed, which moves the result very
-// little.
-__attribute__((noinline)) static double find_mean_hz(Medium *medium, Span span, int64_t delay_ns) {
-    const double nominal_mps = 1500;
-    int dropped_bits = (int)later(0, 57 - __builtin_clzll(delay_ns));
-    delay_ns = delay_ns >> dropped_bits << dropped_bits;
-    Mean *mean = &medium->means[(delay_ns + (int64_t)span.low_hz) % MEANS];
-    if (mean->delay_ns != delay_ns || mean->span.low_hz != span.low_hz ||
-        mean->span.high_hz != span.high_hz)
-        *mean = (Mean){span, delay_ns,
-                       mean_loss_hz(geometry_sea(medium->geometry), span,
-                                    nominal_mps * to_seconds(delay_ns), 0)};
-    return mean->hz;
-}
-
-// The frequency whose loss is that of the part of a sound within the span. No water tilts a band by
-// 3 dB while its width times its delay is under the bound.
-static inline double loss_hz(Medium *medium, const Transmission *sent, Span span,
-                             int64_t delay_ns) {
-    const double flat_hz_ns = 5000 * 1e9;
-    Span part = span_common(sent->span, span);
-    return sent->waveform == WAVEFORM__TONE ? span_centre(sent->span)
-           : span_width(part) * (double)delay_ns < flat_hz_ns
-               ? span_centre(part)
-               : find_mean_hz(medium, part, delay_ns);
+// The frequencies whose loss is that of the part of a sound within the span.
+static Span part_within(const Transmission *sent, Span span) {
+    return sent->waveform == WAVEFORM__TONE
+               ? (Span){span_centre(sent->span), span_centre(sent->span)}
+               : span_common(sent->span, span);
 }
 
 // A frame is taken as it begins. A longer sound goes on while its source and its listener move, and
@@ -136,8 +107,8 @@ static int64_t leaving_ns(const Transmission *sent, int64_t heard_ns, int64_t de
                           : later(sent->start_ns, earlier(heard_ns - delay_ns, sent->end_ns - 1));
 }
 
-static void add_tap(Medium *medium, const Transmission *sent, Tap tap, unsigned echo, double power,
-                    Interval time) {
+static inline void add_tap(Medium *medium, const Transmission *sent, Tap tap, unsigned echo,
+                           double power, Interval time) {
     Sound sound = {sent->start_ns + tap.delay_ns, sent->end_ns + tap.delay_ns, power * tap.gain,
                    sent, echo};
     if (sound.start_ns < time.end_ns && sound.end_ns > time.start_ns &&
@@ -151,41 +122,15 @@ __attribute__((noinline)) static void add_moving(Medium *medium, const Transmiss
     if (sent->is_frame &&
         (sent->start_ns + delay_ns >= time.end_ns || sent->end_ns + delay_ns <= time.start_ns))
         return;
-    Tap tap = geometry_coupling_at(medium->geometry, sent->source, listener,
-                                   loss_hz(medium, sent, span, delay_ns),
-                                   leaving_ns(sent, time.start_ns, delay_ns));
+    Tap tap =
+        geometry_straight_tap(medium->geometry, sent->source, listener, part_within(sent, span),
+                              leaving_ns(sent, time.start_ns, delay_ns));
     add_tap(medium, sent, tap, 0, sent->power * transmission_share(sent, span), time);
-}
-
-__attribute__((always_inline)) static inline void add_straight(Medium *medium,
-                                                               const Vantage *vantage,
-                                                               const Transmission *sent, Span span,
-                                                               Interval time) {
-    if (sent->start_ns >= time.end_ns || sent->source == vantage->listener)
-        return;
-    if (!vantage_holds(vantage, sent->source, sent->start_ns)) {
-        add_moving(medium, sent, vantage->listener, span, time);
-        return;
-    }
-    if (vantage_rules_out(vantage, sent->source, time.start_ns - sent->end_ns,
-                          time.end_ns - sent->start_ns))
-        return;
-    int64_t delay_ns = vantage_delay_ns(vantage, sent->source);
-    Sound sound = {sent->start_ns + delay_ns, sent->end_ns + delay_ns, 0, sent};
-    if ((sound.start_ns >= time.end_ns) | (sound.end_ns <= time.start_ns))
-        return;
-    sound.power = sent->power *
-                  vantage_tap(vantage, sent->source, loss_hz(medium, sent, span, delay_ns)).gain *
-                  transmission_share(sent, span);
-    if (sound.power > medium->negligible_power)
-        *APPEND(medium->found) = sound;
 }
 
 // A long sound fades as it goes on, so it is taken as it is when the time begins.
 static void add_taps(Medium *medium, const Transmission *sent, unsigned listener, Span span,
                      Interval time) {
-    if (sent->start_ns >= time.end_ns || sent->source == listener)
-        return;
     Passage passage =
         geometry_passage(medium->geometry, sent->source, listener, sent->span, sent->start_ns);
     int64_t left_ns = leaving_ns(sent, time.start_ns, passage_gathered(&passage).delay_ns);
@@ -206,13 +151,25 @@ static void add_taps(Medium *medium, const Transmission *sent, unsigned listener
         add_tap(medium, sent, passage_echo(&passage, i), i + 1, power, time);
 }
 
-__attribute__((always_inline)) static inline void add_sounds(Medium *medium, const Vantage *vantage,
-                                                             const Transmission *sent, Span span,
-                                                             Interval time) {
+// In a crowd that is a coin toss, so it is worked out with no branch.
+static inline bool may_reach(const Medium *medium, const Vantage *vantage, const Transmission *sent,
+                             Interval time) {
+    bool is_ruled_out = !medium->multipath & vantage_holds(vantage, sent->source, sent->start_ns) &
+                        vantage_rules_out(vantage, sent->source, time.start_ns - sent->end_ns,
+                                          time.end_ns - sent->start_ns);
+    return (sent->source != vantage->listener) & (sent->start_ns < time.end_ns) & !is_ruled_out;
+}
+
+// Of a transmission that may_reach() the listener.
+static inline void add_sounds(Medium *medium, const Vantage *vantage, const Transmission *sent,
+                              Span span, Interval time) {
     if (medium->multipath)
         add_taps(medium, sent, vantage->listener, span, time);
+    else if (!vantage_holds(vantage, sent->source, sent->start_ns))
+        add_moving(medium, sent, vantage->listener, span, time);
     else
-        add_straight(medium, vantage, sent, span, time);
+        add_tap(medium, sent, vantage_tap(vantage, sent->source, part_within(sent, span)), 0,
+                sent->power * transmission_share(sent, span), time);
 }
 
 // An entry that lies in several lanes is met in the first.
@@ -225,8 +182,18 @@ Sounds medium_sounds(Medium *medium, unsigned listener, Span span, int64_t from_
     medium->found.count = 0;
     const Vantage *vantage = geometry_vantage(medium->geometry, listener);
     Lanes lanes = lanes_of(medium, span);
-    EACH_IN_LANES(entry, medium, lanes)
-    add_sounds(medium, vantage, &entry->transmission, span, (Interval){from_ns, to_ns});
+    Interval time = {from_ns, to_ns};
+    for (unsigned lane = lanes.first; lane <= lanes.last; lane++) {
+        RESIZE(medium->candidates, medium->lanes[lane].count);
+        const Transmission **first = medium->candidates.items, **end = first;
+        EACH (entry, medium->lanes[lane]) {
+            *end = &entry->transmission;
+            end += ((lane == lanes.first) | (entry->first_lane == lane)) &
+                   may_reach(medium, vantage, &entry->transmission, time);
+        }
+        for (const Transmission **sent = first; sent < end; sent++)
+            add_sounds(medium, vantage, *sent, span, time);
+    }
     return (Sounds){medium->found.items, medium->found.count};
 }
 
@@ -239,7 +206,7 @@ Sounds medium_sounds_and_leaks(Medium *medium, unsigned listener, Span span, Int
                                                               : lanes_of(medium, adjacent);
     EACH_IN_LANES(entry, medium, lanes) {
         const Transmission *sent = &entry->transmission;
-        if (sent->start_ns >= time.end_ns || span_within(sent->span, span))
+        if (span_within(sent->span, span) || !may_reach(medium, vantage, sent, time))
             continue;
         size_t first = medium->found.count, kept = first;
         add_sounds(medium, vantage, sent, sent->span, time);
@@ -259,20 +226,10 @@ Sounds medium_sounds_and_leaks(Medium *medium, unsigned listener, Span span, Int
 
 Tap medium_carry(Medium *medium, const Transmission *transmission, unsigned listener, float *fade) {
     *fade = 1;
-    if (!medium->multipath) {
-        double hz = span_centre(transmission->span);
-        const Vantage *vantage = geometry_vantage(medium->geometry, listener);
-        if (vantage_holds(vantage, transmission->source, transmission->start_ns))
-            return vantage_tap(vantage, transmission->source,
-                               loss_hz(medium, transmission, transmission->span,
-                                       vantage_delay_ns(vantage, transmission->source)));
-        Tap tap = geometry_coupling_at(medium->geometry, transmission->source, listener, hz,
-                                       transmission->start_ns);
-        double mean_hz = loss_hz(medium, transmission, transmission->span, tap.delay_ns);
-        return mean_hz == hz ? tap
-                             : geometry_coupling_at(medium->geometry, transmission->source,
-                                                    listener, mean_hz, transmission->start_ns);
-    }
+    if (!medium->multipath)
+        return geometry_straight_tap(medium->geometry, transmission->source, listener,
+                                     part_within(transmission, transmission->span),
+                                     transmission->start_ns);
     Passage passage = geometry_passage(medium->geometry, transmission->source, listener,
                                        transmission->span, transmission->start_ns);
     multipath_fade(medium->multipath, &passage, transmission->start_ns);

@@ -146,8 +146,7 @@ static Remembered *recall(Multipath *multipath, unsigned from, unsigned to, Span
                         ->remembered[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - multipath->bits)],
                *entry = home;
     while (entry < home + PROBES && entry->pair &&
-           (entry->pair != pair || entry->span.low_hz != span.low_hz ||
-            entry->span.high_hz != span.high_hz))
+           (entry->pair != pair || !spans_are_equal(entry->span, span)))
         entry++;
     bool is_crowded = entry == home + PROBES;
     entry = is_crowded ? home : entry;

@@ -19,9 +19,13 @@ typedef struct {
     double from_depth_m, to_depth_m, range_m;
 } Transect;
 
-static inline double distance_m(Position a, Position b) {
+static inline double distance_m2(Position a, Position b) {
     double x = a.x_m - b.x_m, y = a.y_m - b.y_m, z = a.depth_m - b.depth_m;
-    return sqrt(x * x + y * y + z * z);
+    return x * x + y * y + z * z;
+}
+
+static inline double distance_m(Position a, Position b) {
+    return sqrt(distance_m2(a, b));
 }
 
 static inline Transect transect_between(Position from, Position to) {

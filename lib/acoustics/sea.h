@@ -69,6 +69,10 @@ static inline double to_db(double power) {
     return 10 * log10(power);
 }
 
+static inline bool spans_are_equal(Span a, Span b) {
+    return (a.low_hz == b.low_hz) & (a.high_hz == b.high_hz);
+}
+
 static inline double span_width(Span span) {
     return span.high_hz - span.low_hz;
 }

@@ -38,14 +38,20 @@ char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2), 
         &grown->items[grown->count++];                                                             \
     })
 
+// Makes room for so many items in all.
+#define RESERVE(list, least)                                                                       \
+    do {                                                                                           \
+        if ((least) > (list).capacity) {                                                           \
+            (list).capacity = (least) + (list).capacity / 2;                                       \
+            (list).items = reallocate((list).items, (list).capacity, sizeof *(list).items);        \
+        }                                                                                          \
+    } while (0)
+
 // Sets its count. New items are left for the caller to fill in.
 #define RESIZE(list, new_count)                                                                    \
     do {                                                                                           \
         (list).count = (new_count);                                                                \
-        if ((list).count > (list).capacity) {                                                      \
-            (list).capacity = 2 * (list).count;                                                    \
-            (list).items = reallocate((list).items, (list).capacity, sizeof *(list).items);        \
-        }                                                                                          \
+        RESERVE(list, (list).count);                                                               \
     } while (0)
 
 // Loops over anything with `items` and `count`, with `item` pointing at each in turn.
