@@ -5,7 +5,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { BLOCK_BYTES = 4000 };
+// An arena that holds much goes on in blocks that are large enough for huge pages.
+enum { BLOCK_BYTES = 4000, MUCH_BYTES = 8 << 20 };
 
 typedef struct ArenaBlock {
     struct ArenaBlock *older;
@@ -14,8 +15,10 @@ typedef struct ArenaBlock {
 } ArenaBlock;
 
 void arena_grow(Arena *arena, size_t size) {
-    size = size > BLOCK_BYTES ? size : BLOCK_BYTES;
-    ArenaBlock *block = reallocate(NULL, 1, sizeof *block + size);
+    size_t least = arena->used < MUCH_BYTES ? BLOCK_BYTES : 4 * MUCH_BYTES;
+    size = size > least ? size : least;
+    ArenaBlock *block = least > BLOCK_BYTES ? allocate(1, sizeof *block + size)
+                                            : reallocate(NULL, 1, sizeof *block + size);
     *block = (ArenaBlock){arena->newest, size};
     *arena = (Arena){block, block->bytes, size, arena->used};
 }

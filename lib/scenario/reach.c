@@ -20,7 +20,7 @@ typedef struct {
     int64_t delay_ns, ringing_ns;
 } Sounding;
 
-enum { SOUNDING_BITS = 16 };
+enum { SOUNDINGS = 1 << 17 };
 
 struct Reach {
     const Scenario *scenario;
@@ -216,48 +216,67 @@ static Sounding sound_out(const Pair *pair, Position from, Position to, double l
         .is_heard = heard, path.delay_ns, heard ? ringing_ns(pair, level_db, &path) : 0};
 }
 
-// In a layered sea, routes pass through the same ranges and depths again and again. A sample stands
-// for the water round it anyway, so it is moved to a grid.
+// In a layered sea only the range and the depths matter, so a pair's two ways share a sounding, as
+// do all the passes of a survey.
+static Sounding recall(const Pair *pair, Transect way, double level_db, double headroom_db,
+                       size_t place) {
+    Reach *reach = pair->reach;
+    Sounding wanted = {
+        {way.range_m,
+         {fmin(way.from_depth_m, way.to_depth_m), fmax(way.from_depth_m, way.to_depth_m)},
+         level_db - pair->least_snr_db,
+         headroom_db,
+         pair->noise->band.low_hz,
+         pair->noise->band.channel_hz}};
+    reach->soundings = reach->soundings ?: NEW_ARRAY(Sounding, SOUNDINGS);
+    Sounding *kept = &reach->soundings[place % SOUNDINGS];
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a false miss costs only time
+    if (memcmp(&kept->asked, &wanted.asked, sizeof wanted.asked) != 0) {
+        *kept =
+            sound_out(pair, (Position){0, 0, wanted.asked.depths_m[0]},
+                      (Position){way.range_m, 0, wanted.asked.depths_m[1]}, level_db, headroom_db);
+        kept->asked = wanted.asked;
+    }
+    return *kept;
+}
+
+static size_t place_of_pair(const Pair *pair) {
+    size_t high = later(pair->source, pair->listener);
+    return high * (high - 1) / 2 + earlier(pair->source, pair->listener);
+}
+
+// Routes pass through the same ranges and depths again and again. A sample stands for the water
+// round it anyway, so it is moved to a grid.
 static Sounding sound_out_nearby(const Pair *pair, const Encounter *encounter, Position from,
                                  Position to, double headroom_db) {
     const double range_stride = 0.08, depth_stride = 0.12, least_m = 10;
-    Reach *reach = pair->reach;
     double level_db = encounter->legs[0]->level_db, depths_m[] = {from.depth_m, to.depth_m};
     for (int i = 0; i < 2; i++)
         if (encounter->legs[i]->from.depth_m != encounter->legs[i]->to.depth_m)
             depths_m[i] = fmax(0, round_to_share(least_m + depths_m[i], depth_stride) - least_m);
     double range_m = round_to_share(least_m + transect_between(from, to).range_m, range_stride);
-    Sounding wanted = {{fmax(0, range_m - least_m),
-                        {fmin(depths_m[0], depths_m[1]), fmax(depths_m[0], depths_m[1])},
-                        level_db - pair->least_snr_db,
-                        headroom_db,
-                        pair->noise->band.low_hz,
-                        pair->noise->band.channel_hz}};
-    Position ends[] = {{0, 0, wanted.asked.depths_m[0]},
-                       {wanted.asked.range_m, 0, wanted.asked.depths_m[1]}};
-    reach->soundings = reach->soundings ?: NEW_ARRAY(Sounding, 1 << SOUNDING_BITS);
+    Transect way = {fmin(depths_m[0], depths_m[1]), fmax(depths_m[0], depths_m[1]),
+                    fmax(0, range_m - least_m)};
     uint64_t key =
-        (uint64_t)(int64_t)(ends[1].x_m * 1e6 + ends[0].depth_m * 7919e3 +
-                            ends[1].depth_m * 104729e3 + wanted.asked.margin_db * 611953);
-    Sounding *kept = &reach->soundings[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SOUNDING_BITS)];
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a false miss costs only time
-    if (memcmp(&kept->asked, &wanted.asked, sizeof wanted.asked) != 0) {
-        *kept = sound_out(pair, ends[0], ends[1], level_db, headroom_db);
-        kept->asked = wanted.asked;
-    }
-    wanted = *kept;
-    wanted.delay_ns = llround((double)kept->delay_ns * larger(1, distance_m(from, to)) /
-                              larger(1, distance_m(ends[0], ends[1])));
-    return wanted;
+        (uint64_t)(int64_t)(way.range_m * 1e6 + way.from_depth_m * 7919e3 +
+                            way.to_depth_m * 104729e3 + (level_db - pair->least_snr_db) * 611953);
+    Sounding sample =
+        recall(pair, way, level_db, headroom_db, key * UINT64_C(0x9e3779b97f4a7c15) >> 48);
+    double grid_m =
+        distance_m((Position){0, 0, way.from_depth_m}, (Position){way.range_m, 0, way.to_depth_m});
+    sample.delay_ns =
+        llround((double)sample.delay_ns * larger(1, distance_m(from, to)) / larger(1, grid_m));
+    return sample;
 }
 
 // Rays follow no rule from one place to the next, so a route is sampled.
 static void add_sampled(const Pair *pair, const Encounter *encounter, Delays *delays) {
     const Reach *reach = pair->reach;
     unsigned steps = encounter_steps(encounter);
-    bool is_on_grid = steps && reach->sea.propagation->is_layered &&
-                      reach->scenario->actors.items[pair->source].role != ROLE__PRIMARY &&
-                      !scenario_link(reach->scenario, pair->source, pair->listener);
+    bool is_shared = reach->sea.propagation->is_layered &&
+                     reach->scenario->actors.items[pair->source].role != ROLE__PRIMARY &&
+                     !scenario_link(reach->scenario, pair->source, pair->listener);
+    bool is_on_grid = is_shared && steps;
     double headroom_db = reach->headroom_db + (steps ? sampling_doubt_db : 0);
     double speed_up = reach->sea.sound_speed_mps / reach->fastest_mps;
     // Between samples, a receiver may turn to other rays.
@@ -268,8 +287,10 @@ static void add_sampled(const Pair *pair, const Encounter *encounter, Delays *de
         Position from = leg_position(encounter->legs[0], time_s),
                  to = leg_position(encounter->legs[1], time_s);
         Sounding sample =
-            is_on_grid ? sound_out_nearby(pair, encounter, from, to, headroom_db)
-                       : sound_out(pair, from, to, encounter->legs[0]->level_db, headroom_db);
+            is_on_grid  ? sound_out_nearby(pair, encounter, from, to, headroom_db)
+            : is_shared ? recall(pair, transect_between(from, to), encounter->legs[0]->level_db,
+                                 headroom_db, place_of_pair(pair))
+                        : sound_out(pair, from, to, encounter->legs[0]->level_db, headroom_db);
         int64_t doubt_ns = later(turning_ns, is_on_grid * sample.delay_ns / 100);
         if (sample.is_heard)
             widen_delays(delays, later(1, (int64_t)((double)sample.delay_ns * speed_up) - doubt_ns),
