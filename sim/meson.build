@@ -1,8 +1,8 @@
 sim_sources = files(
   'briefing.c', 'catalogue.c', 'sim.c',
   'attack/candidate.c', 'attack/findings.c', 'attack/search.c', 'attack/standoff.c',
-  'sweep/curves.c', 'sweep/design.c', 'sweep/figures.c', 'sweep/grid.c', 'sweep/journal.c', 'sweep/results.c',
-  'sweep/sweep.c', 'sweep/table.c',
+  'sweep/curves.c', 'sweep/design.c', 'sweep/figures.c', 'sweep/grid.c', 'sweep/journal.c', 'sweep/means.c',
+  'sweep/results.c', 'sweep/sweep.c', 'sweep/table.c',
 )
 
 # Only libseajam.so has these.

@@ -4,7 +4,7 @@
 #include "lib/learning/hmm.h"
 #include "sim/catalogue.h"
 #include "sim/sim.h"
-#include "sim/sweep/results.h"
+#include "sim/sweep/means.h"
 #include "sim/sweep/sweep.h"
 
 const char *const policy_names[POLICIES] = {"mab-aca", "random", "myopic", "myopic-ack", "dodge"};
@@ -109,16 +109,16 @@ static bool read_scores(AccessTrials *trials, const char *folder, bool memoryles
     Journals journals = {0};
     const Design *design = &journals.design;
     bool is_read = journals_add_folder(&journals, folder, error);
-    Mean *means = is_read ? results_means(&journals) : NULL;
+    Means means = {&journals};
     for (size_t i = 0; is_read && i < design_settings(design); i++) {
-        const Mean *row = &means[i * design->metrics.count];
+        const Mean *row = means_of(&means, i);
         *APPEND(trials->scores) =
             (Score){setting_at(design, i, memoryless), mean_of(design, row, "nodes.auv.throughput"),
                     mean_of(design, row, "nodes.auv.jam_probability"),
                     mean_of(design, row, "nodes.auv.message_slots"),
                     mean_of(design, row, "nodes.auv.regret")};
     }
-    free(means);
+    means_release(&means);
     journals_release(&journals);
     return is_read;
 }

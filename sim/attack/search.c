@@ -2,7 +2,7 @@
 
 #include "lib/report/output.h"
 #include "sim/catalogue.h"
-#include "sim/sweep/results.h"
+#include "sim/sweep/means.h"
 
 enum { VICTIMS = 4, PARENTS = 5, FINALISTS = 4, LEAST_ROUND = 8 };
 
@@ -10,18 +10,20 @@ enum { VICTIMS = 4, PARENTS = 5, FINALISTS = 4, LEAST_ROUND = 8 };
 
 typedef struct {
     Journals journals;
-    Mean *means;
+    Means *means;
 } Round;
 
 static void round_release(Round *round) {
     journals_release(&round->journals);
+    if (round->means)
+        means_release(round->means);
     free(round->means);
 }
 
 static Mean mean_in(const Round *round, size_t setting, const char *path) {
     const Design *design = &round->journals.design;
     ssize_t metric = design_metric(design, path);
-    return metric < 0 ? (Mean){0} : round->means[setting * design->metrics.count + metric];
+    return metric < 0 ? (Mean){0} : means_of(round->means, setting)[metric];
 }
 
 static double value_in(const Round *round, size_t setting, const char *path) {
@@ -66,7 +68,7 @@ static bool round_play(Search *search, Candidates candidates, bool has_baseline,
     done = done && attack->play(attack->context, &sweep, error) &&
            sweep_conclude(&sweep, NULL, error) &&
            journals_add_folder(&round->journals, sweep.folder, error);
-    round->means = done ? results_means(&round->journals) : NULL;
+    round->means = duplicate(&(Means){&round->journals}, sizeof(Means));
     sweep_release(&sweep);
     return done;
 }

@@ -74,30 +74,14 @@ static void write_results(FILE *file, const void *context) {
     }
 }
 
-// In the order of the runs, so that the last digit does not depend on which finished first.
-Mean *results_means(const Journals *journals) {
-    const Design *design = &journals->design;
-    size_t width = design->metrics.count;
-    Mean *means = NEW_ARRAY(Mean, design_settings(design) * width);
-    for (size_t run = 0; run < design_runs(design); run++) {
-        const char *cell = journals->rows[run];
-        for (size_t metric = 0; metric < width; metric++) {
-            cell = (const char *)rawmemchr(cell, ',') + 1;
-            if (!strchr(",;\n", *cell))
-                mean_add(&means[run / design->seeds * width + metric], strtod(cell, NULL));
-        }
-    }
-    return means;
-}
-
 static void write_means(FILE *file, const void *context) {
     const Table *table = context;
     const Design *design = table->design;
     write_keys(file, design);
     fputs("metric,runs,mean,ci95\n", file);
-    const Mean *mean = table->means;
     for (size_t setting = 0; setting < design_settings(design); setting++) {
-        for (size_t metric = 0; metric < design->metrics.count; metric++, mean++) {
+        for (size_t metric = 0; metric < design->metrics.count; metric++) {
+            const Mean *mean = table_mean(table, setting, metric);
             write_setting(file, design, setting);
             csv_write_text(file, design->metrics.items[metric]);
             fprintf(file, ",%ld,", (long)mean->count);
@@ -108,36 +92,29 @@ static void write_means(FILE *file, const void *context) {
     }
 }
 
-typedef struct {
-    const Journals *journals;
-    const Table *table;
-} Figures;
-
-// These are many, so they go straight to the page: `means[metric][setting]`, and `curves`.
+// These are many, so they go straight to the page: `means[setting][metric]`, and `curves`.
 static void write_figures(FILE *page, const void *context) {
-    const Figures *figures = context;
-    const Design *design = figures->table->design;
+    const Table *table = context;
     fputs("\"means\":", page);
-    for (size_t metric = 0; metric < design->metrics.count; metric++) {
-        fputs(metric ? "]," : "[", page);
-        for (size_t setting = 0; setting < design_settings(design); setting++) {
-            const Mean *mean = table_mean(figures->table, setting, metric);
-            fputc(setting ? ',' : '[', page);
+    for (size_t setting = 0; setting < design_settings(table->design); setting++) {
+        fputs(setting ? "]," : "[", page);
+        for (size_t metric = 0; metric < table->design->metrics.count; metric++) {
+            const Mean *mean = table_mean(table, setting, metric);
+            fputc(metric ? ',' : '[', page);
             page_write_numbers(
                 page, 3, (double[]){mean_value(mean), mean_margin(mean), (double)mean->count});
         }
     }
     fputs("]],\"curves\":", page);
-    curves_write_means(page, figures->journals);
+    curves_write_means(page, table->means->journals);
 }
 
-static bool write_page(const char *folder, const Figures *figures, Error *error) {
-    const Table *table = figures->table;
+static bool write_page(const char *folder, const Table *table, Error *error) {
     json_t *data = design_to_json(table->design), *headlines = json_array();
     for (size_t i = 0; i < table->headline_count; i++)
         json_array_append_new(headlines, json_integer((json_int_t)table->headlines[i]));
     json_object_set_new(data, "headlines", headlines);
-    Page page = {(const char *[]){"words.js", "sweep.js", NULL}, data, write_figures, figures};
+    Page page = {(const char *[]){"words.js", "sweep.js", NULL}, data, write_figures, table};
     bool written = page_save(folder, &page, error);
     json_decref(data);
     return written;
@@ -157,11 +134,11 @@ static bool has_effect(const Journals *journals, const Axis *axis) {
 
 static bool write_all(const char *folder, const Journals *journals, bool with_figures, FILE *out,
                       Error *error) {
-    Mean *means = results_means(journals);
-    Table table = table_create(&journals->design, means);
+    Means means = {journals};
+    Table table = table_create(&means);
     bool written = output_write(folder, "results.csv", write_results, journals, error) &&
                    output_write(folder, "means.csv", write_means, &table, error) &&
-                   write_page(folder, &(Figures){journals, &table}, error);
+                   write_page(folder, &table, error);
     if (written && out) {
         table_print(&table, out);
         fprintf(out, "\nEvery run is in %s/results.csv, and the charts in %s/report.html\n", folder,
@@ -172,7 +149,7 @@ static bool write_all(const char *folder, const Journals *journals, bool with_fi
                         axis->key);
     }
     written = written && (!with_figures || figures_write(folder, &table, out, error));
-    free(means);
+    means_release(&means);
     return written;
 }
 

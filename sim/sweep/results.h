@@ -1,13 +1,9 @@
 // From a sweep's journals to its results.
 #pragma once
 
-#include "lib/report/mean.h"
 #include "sim/sweep/journal.h"
 
 // Writes results.csv, means.csv and report.html in the first folder, and prints the table of means
 // to `out`, unless that is NULL. It fails, naming the shards, if any run is missing. Nothing is
 // written then.
 bool results_merge(Names folders, bool with_figures, FILE *out, Error *error);
-
-// For each setting, the mean of each metric. No run may be missing. The caller frees them.
-Mean *results_means(const Journals *journals);

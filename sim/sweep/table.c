@@ -4,14 +4,7 @@
 #include <math.h>
 
 const Mean *table_mean(const Table *table, size_t setting, size_t metric) {
-    return &table->means[setting * table->design->metrics.count + metric];
-}
-
-static bool is_ever_above_zero(const Table *table, size_t metric) {
-    for (size_t setting = 0; setting < design_settings(table->design); setting++)
-        if (table_mean(table, setting, metric)->value > 0)
-            return true;
-    return false;
+    return &means_of(table->means, setting)[metric];
 }
 
 static bool is_headline(const Table *table, size_t metric) {
@@ -25,13 +18,14 @@ static void add_headlines(Table *table, const char *pattern, bool even_if_zero) 
     const Texts *metrics = &table->design->metrics;
     for (size_t i = 0; i < metrics->count && table->headline_count < HEADLINE_LIMIT; i++)
         if (!is_headline(table, i) && fnmatch(pattern, metrics->items[i], 0) == 0 &&
-            (even_if_zero || is_ever_above_zero(table, i)))
+            (even_if_zero || table->is_ever_above_zero[i]))
             table->headlines[table->headline_count++] = i;
 }
 
 static bool differs_between_settings(const Table *table, size_t metric) {
+    double first = table_mean(table, 0, metric)->value;
     for (size_t setting = 1; setting < design_settings(table->design); setting++)
-        if (table_mean(table, setting, metric)->value != table_mean(table, 0, metric)->value)
+        if (table_mean(table, setting, metric)->value != first)
             return true;
     return false;
 }
@@ -89,8 +83,12 @@ static void add_modems(Table *table) {
     add_headlines(table, "modems.*.received", true);
 }
 
-Table table_create(const Design *design, const Mean *means) {
-    Table table = {design, means};
+Table table_create(Means *means) {
+    const Design *design = &means->journals->design;
+    Table table = {design, means, .is_ever_above_zero = NEW_ARRAY(bool, design->metrics.count)};
+    for (size_t setting = 0; setting < design_settings(design); setting++)
+        for (size_t metric = 0; metric < design->metrics.count; metric++)
+            table.is_ever_above_zero[metric] |= table_mean(&table, setting, metric)->value > 0;
     add_headlines(&table, "programs.*.failed", false);
     add_headlines(&table, "programs.*.metrics.*", true);
     if (varies(design, "sniffers*"))
@@ -106,6 +104,8 @@ Table table_create(const Design *design, const Mean *means) {
         add_headlines(&table, "transmissions", true);
     if (by_slot)
         add_slot_length(&table);
+    free(table.is_ever_above_zero);
+    table.is_ever_above_zero = NULL;
     return table;
 }
 
@@ -139,15 +139,15 @@ void table_print(const Table *table, FILE *file) {
     const Design *design = table->design;
     size_t rows = 1 + design_settings(design), columns = design->axes.count + table->headline_count;
     Arena memory = {0};
-    int *widths = ARENA_ARRAY(&memory, int, columns);
-    for (size_t column = 0; column < columns; column++)
-        for (size_t row = 0; row < rows; row++)
+    int *widths = NEW_ARRAY(int, columns);
+    for (size_t row = 0; row < rows; row++, arena_reset(&memory))
+        for (size_t column = 0; column < columns; column++)
             widths[column] =
                 (int)fmax(widths[column], letters_in(cell_text(table, row, column, &memory)));
     if (design->seeds > 1)
         fprintf(file, "Means of %ld seeds, with 95%% confidence intervals\n\n",
                 (long)design->seeds);
-    for (size_t row = 0; row < rows; row++) {
+    for (size_t row = 0; row < rows; row++, arena_reset(&memory)) {
         for (size_t column = 0; column < columns; column++) {
             const char *text = cell_text(table, row, column, &memory);
             bool last = column + 1 == columns;
@@ -155,5 +155,6 @@ void table_print(const Table *table, FILE *file) {
                     last ? "\n" : "");
         }
     }
+    free(widths);
     arena_release(&memory);
 }

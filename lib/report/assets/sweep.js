@@ -1,4 +1,4 @@
-// A sweep's page: each metric against the varied keys. `DATA.means[metric][setting]` is
+// A sweep's page: each metric against the varied keys. `DATA.means[setting][metric]` is
 // [mean, margin, runs], with the last key changing fastest among the settings.
 "use strict";
 
@@ -50,7 +50,7 @@ const settingAt = (i, j) => settingOf(Object.assign([...view.held], { [view.acro
 function addMetric(grid, metric, width) {
   const [across, within] = [axes[view.across], axes[view.within]];
   const [path, scale] = [DATA.metrics[metric], quantities(across)];
-  const point = (i, j) => [scale ? scale.numbers[i] : i, ...DATA.means[metric][settingAt(i, j)].slice(0, 2)];
+  const point = (i, j) => [scale ? scale.numbers[i] : i, ...DATA.means[settingAt(i, j)][metric].slice(0, 2)];
   const series = (within?.values ?? [path.split(".").slice(2).join(".") || path.split(".").at(-1)]).map((value, j) => ({
     name: value, points: across.values.map((_, i) => point(i, j)).sort((a, b) => a[0] - b[0]),
   }));
@@ -63,7 +63,7 @@ function addLoadCurve(grid) {
   const [across, within] = [axes[view.across], axes[view.within]];
   const [load, used] = ["offered_load", "utilisation"].map((name) => DATA.metrics.indexOf(`network.${name}`));
   if (load < 0 || !DATA.headlines.includes(used) || !quantities(across)) return;
-  const point = (setting) => [DATA.means[load][setting][0], ...DATA.means[used][setting].slice(0, 2)];
+  const point = (setting) => [DATA.means[setting][load][0], ...DATA.means[setting][used].slice(0, 2)];
   const series = (within?.values ?? ["utilisation"]).map((name, j) => ({ name, points: across.values.map((_, i) => point(settingAt(i, j))).sort((a, b) => a[0] - b[0]) }));
   addChart(grid, { title: "Utilisation against offered load", legend: within && axisLabel(within, true), width: "whole", series,
     x: { label: metricLabel(DATA.metrics[load]), min: 0 }, y: { label: metricLabel(DATA.metrics[used]) } });
@@ -81,7 +81,7 @@ function addHeatMaps(parent) {
   const grid = addSection("Both keys at once", parent);
   for (const metric of DATA.headlines) {
     const cells = y.order.flatMap((within, j) => x.order.map((across, i) => {
-      const [mean, margin] = DATA.means[metric][settingAt(across, within)];
+      const [mean, margin] = DATA.means[settingAt(across, within)][metric];
       return { i, j, mean, margin };
     }));
     const path = DATA.metrics[metric];
@@ -138,9 +138,9 @@ function addControls(parent) {
 }
 
 function addMeans(grid) {
-  const settings = range(DATA.means[0].length);
+  const settings = range(DATA.means.length);
   const [keys, names] = [axes.map((axis) => axis.key), DATA.headlines.map((metric) => DATA.metrics[metric])];
-  const row = (format) => (setting) => [...valuesOf(setting), ...DATA.headlines.flatMap((metric) => format(DATA.means[metric][setting]))];
+  const row = (format) => (setting) => [...valuesOf(setting), ...DATA.headlines.flatMap((metric) => format(DATA.means[setting][metric]))];
   addTable(grid, {
     title: "Means",
     note: `${settings.length > ROW_LIMIT ? `The first ${ROW_LIMIT} settings. ` : ""}means.csv has every metric, and results.csv every run.`,
@@ -155,7 +155,7 @@ function addMeans(grid) {
 function addGroup(parent, title, metrics, open) {
   const details = add(parent, "details");
   add(details, "summary", title);
-  const isFlat = (metric) => DATA.means[metric].every(([mean]) => !mean);
+  const isFlat = (metric) => DATA.means.every((row) => !row[metric][0]);
   const fill = () => {
     details.ontoggle = null;
     const grid = addSection("", details);
@@ -190,7 +190,7 @@ function draw() {
 }
 
 addHeading("sweep", DATA.title || "A sweep", [
-  plural(DATA.means[0].length, "setting"),
+  plural(DATA.means.length, "setting"),
   `${plural(DATA.seeds, "seed")} each, from seed ${DATA.first_seed}`,
   DATA.seeds > 1 ? "error bars are 95% confidence intervals (Student's t)" : "one seed gives no confidence interval",
 ]);
