@@ -14,7 +14,7 @@ typedef struct {
     Position at[PARTIES];
     double levels_db[PARTIES];
     Sea sea;
-    double hz;
+    Span span; // of a modem's packets; else it has no width
 } Scene;
 
 typedef struct {
@@ -29,7 +29,8 @@ static Path path_in(const Scene *scene, int from, int to) {
 
 static double heard_db(const Scene *scene, int from, int to) {
     Path path = path_in(scene, from, to);
-    return scene->levels_db[from] - path_loss_db(&scene->sea, &path, scene->hz);
+    return scene->levels_db[from] -
+           path_loss_db(&scene->sea, &path, path_mean_hz(&scene->sea, &path, scene->span));
 }
 
 // Over what the link's other end sends.
@@ -90,7 +91,7 @@ static double share_within(const ActorSpec *other, Span span) {
     return most;
 }
 
-// At the centre of a modem's span; else on the other's own channel, if it has one, or where its
+// Over a modem's span; else on the other's own channel, if it has one, or where its
 // recording is loudest; else at the band's centre.
 static Scene first_scene(const Scenario *scenario, Tracer *tracer, const unsigned actors[PARTIES]) {
     Scene scene = {scenario, tracer, .sea = scenario->sea};
@@ -102,25 +103,26 @@ static Scene first_scene(const Scenario *scenario, Tracer *tracer, const unsigne
     const ActorSpec *other = &scenario->actors.items[actors[OTHER]];
     const Mode *mode = scenario->actors.items[actors[SENDER]].device->mode;
     if (mode) {
-        scene.hz = span_centre(mode->span);
+        scene.span = mode->span;
         scene.levels_db[OTHER] += to_db(share_within(other, mode->span));
         return scene;
     }
     int64_t channel = home_channel(other);
-    scene.hz = span_centre(channel == UNSET ? band_span(&scenario->band)
-                                            : channel_span(&scenario->band, channel));
+    double hz = span_centre(channel == UNSET ? band_span(&scenario->band)
+                                             : channel_span(&scenario->band, channel));
     if (actor_clip(other)) {
         Span loudest = loudest_channel(actor_clip(other), &scenario->band);
-        scene.hz = span_centre(loudest);
+        hz = span_centre(loudest);
         scene.levels_db[OTHER] += to_db(clip_share(actor_clip(other), loudest));
     } else if (has_target(other)) {
         Span own = band_span(&other->band), common = span_common(own, band_span(&scenario->band));
-        scene.hz = span_centre(common);
+        hz = span_centre(common);
         scene.levels_db[OTHER] +=
             to_db(fmin(span_width(common), scenario->band.channel_hz) / span_width(own));
     } else if (other->role == ROLE__JAMMER) {
         scene.levels_db[OTHER] -= to_db((double)other->jammer.width);
     }
+    scene.span = (Span){hz, hz};
     return scene;
 }
 
@@ -195,7 +197,7 @@ static void print_interferer(const Scene *scene, const Track *tracks) {
     if (has_acks)
         printf(" and %+.1f dB over the %s at %s", margin_db(scene, SENDER),
                is_modem ? "reply" : "Ack", sender->name);
-    printf(", at %g kHz", scene->hz / 1000);
+    printf(", at %g kHz", span_centre(scene->span) / 1000);
     double detour_s = to_seconds(path_in(scene, SENDER, OTHER).delay_ns +
                                  path_in(scene, OTHER, RECEIVER).delay_ns -
                                  path_in(scene, SENDER, RECEIVER).delay_ns);

@@ -27,6 +27,7 @@ struct Reach {
     Track *tracks;
     Area *boxes; // around each track
     Sea sea;
+    bool wind_changes;
     Tracer tracer;
     Sounding *soundings; // or NULL, until one is asked for
     double fastest_mps, slowness_ns_a_m, headroom_db;
@@ -63,6 +64,7 @@ static void take_in_seas(Reach *reach) {
     EACH (step, scenario->script) {
         sea->sound_speed_mps = fmin(sea->sound_speed_mps, step->sea.sound_speed_mps);
         sea->spreading = fmin(sea->spreading, step->sea.spreading);
+        reach->wind_changes |= step->sea.wind_mps != scenario->sea.wind_mps;
         sea->wind_mps = fmin(sea->wind_mps, step->sea.wind_mps);
         sea->shipping = fmin(sea->shipping, step->sea.shipping);
         reach->fastest_mps = fmax(reach->fastest_mps, step->sea.sound_speed_mps);
@@ -279,8 +281,8 @@ static void add_sampled(const Pair *pair, const Encounter *encounter, Delays *de
     bool is_on_grid = is_shared && steps;
     double headroom_db = reach->headroom_db + (steps ? sampling_doubt_db : 0);
     double speed_up = reach->sea.sound_speed_mps / reach->fastest_mps;
-    // Between samples, a receiver may turn to other rays.
-    int64_t turning_ns = (steps ? to_ns(reach->sea.equaliser_s / 2) : 0) +
+    // Between samples, or in another wind, a receiver may turn to other rays.
+    int64_t turning_ns = (steps || reach->wind_changes ? to_ns(reach->sea.equaliser_s / 2) : 0) +
                          to_ns(encounter_slack_m(encounter) / reach->sea.sound_speed_mps);
     for (unsigned step = 0; step <= steps; step++) {
         double time_s = encounter_time_s(encounter, step, steps);

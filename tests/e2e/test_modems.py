@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 from harness import free_port
 from hosts import Host, bench
+from sea import loss_db
 
 # A command that asks for an Ack, the line of its success with the travel time in it or after it,
 # and that of its failure.
@@ -326,6 +327,17 @@ def test_check_gives_a_jammers_margin(seajam, model):
     margin_db = 190 - {"nm3": 168, "micromodem": 185, "evologics": 184}[model]
     assert f"{margin_db:+.1f} dB over the packet at buoy" in text
     assert f"{margin_db - 15 * math.log10(2):+.1f} dB over the reply at auv" in text
+
+
+def test_a_margin_over_a_wide_band_takes_its_mean_loss(seajam):
+    """The S2C's 18 to 34 kHz loses 15 dB less over 8 km than its centre does."""
+    modems = {name: {"at": [x, 0, 50], "model": "evologics"} for name, x in [("a", 0), ("b", 8000)]}
+    jammer = {"at": [8000, 10, 50], "level": 140, "target": "b", "waveform": "noise"}
+    Path("far.yaml").write_text(json.dumps({"modems": modems, "jammers": {"j": jammer}}))
+    gains = [10 ** (-loss_db([0], [8000], 18.05 + i / 10) / 10) for i in range(160)]
+    expected_db = 140 - 15 - (184 + 10 * math.log10(sum(gains) / 160))
+    margin = re.search(r"is (\S+) dB over the packet at b", seajam("check", "far.yaml").stdout)
+    assert float(margin[1]) == pytest.approx(expected_db, abs=0.2)
 
 
 @pytest.mark.parametrize("waveform", ["tone", "noise"])

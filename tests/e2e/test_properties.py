@@ -52,11 +52,11 @@ def check_network(network, trace, scenario, summary):
     assert min(network["queued"], *network["dropped"].values()) >= 0
     gone = network["delivered"] + sum(network["dropped"].values())
     assert network["offered"] == gone + network["queued"]
-    # Each node has a queue, and a packet may be in the water that has left one.
+    # Each node has a queue, and a packet that has left one may be in the water, or still going out.
     nodes = sum(spec.get("count", 1) for spec in scenario["nodes"].values())
     in_water = sum(row["fate"] == "unfinished" for row in trace)
     keys = scenario.get("network", {})
-    room = keys.get("queue", 64) + keys.get("erasure", {}).get("k", 0)  # and a block under way
+    room = keys.get("queue", 64) + 1 + keys.get("erasure", {}).get("k", 0)  # a block under way
     assert network["queued"] <= nodes * room + in_water
     # With no authentication, an Ack that comes late is believed as a replayed one would be.
     is_fooled = any(node["forgeries_accepted"] for node in summary["nodes"].values())
@@ -143,7 +143,8 @@ def check_bystander(play, draw, scenario, before):
     assert actor.get("active", True) or after["digest"] == before["digest"]
 
 
-@pytest.mark.parametrize("seed", range(DRAWS))
+# In the last, a rise of wind turns a receiver to later rays.
+@pytest.mark.parametrize("seed", [*range(DRAWS), 316595])
 def test_packets_add_up_as_the_trace_has_them_whoever_is_unheard(play, seed):
     draw = Draw(seed)
     scenario = draw.mixed() if seed % 5 else draw.scenario()
