@@ -10,7 +10,8 @@ import seajam
 OPENING = """# Python reference
 
 `tools/python_reference.py` makes this page from the docstrings. [Python](python.md) and
-[Your own protocols](own-protocols.md) show these in use, and describe the environments."""
+[Your own protocols](own-protocols.md) show these in use.
+[Reinforcement learning](learning.md) has the environments."""
 
 
 def usage(name: str, function: Any) -> str:

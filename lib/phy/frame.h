@@ -1,6 +1,6 @@
 // The frames that secondary nodes put in the water: a clear header, then the body and a tag under
 // ChaCha20-Poly1305. On a real modem, whose packets are small, the fields are short, as IEEE
-// 802.15.4's may be. docs/protocol.md has the layout.
+// 802.15.4's may be. docs/frames.md has the layout.
 #pragma once
 
 #include "proto/seajam.pb-c.h"

@@ -1,5 +1,5 @@
 // What virtual modems put in the water. The makers' formats are not published, so all models share
-// this one of seajam's own; docs/protocol.md has the layout. Like theirs, it can be forged.
+// this one of seajam's own; docs/frames.md has the layout. Like theirs, it can be forged.
 #pragma once
 
 #include "lib/acoustics/sea.h"

@@ -1,5 +1,5 @@
 // The way in to a real-time run: a Unix socket in its results folder, and a key beside it. So it
-// opens no port, and reaches into a container. docs/live.md has the messages.
+// opens no port, and reaches into a container. docs/protocol.md has the messages.
 #pragma once
 
 #include "lib/core/error.h"

@@ -1,4 +1,4 @@
-// The EvoLogics S2CR 18/34 in the water. docs/protocol.md has the layout of its payloads.
+// The EvoLogics S2CR 18/34 in the water. docs/frames.md has the layout of its payloads.
 #pragma once
 
 #include "modem/driver.h"

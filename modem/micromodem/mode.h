@@ -1,4 +1,4 @@
-// The WHOI Micro-Modem 2 in the water. docs/protocol.md has the layout of its payloads.
+// The WHOI Micro-Modem 2 in the water. docs/frames.md has the layout of its payloads.
 #pragma once
 
 #include "modem/driver.h"

@@ -1,4 +1,4 @@
-// The Blueprint SeaTrac X150 in the water. docs/protocol.md has the layout of its payloads.
+// The Blueprint SeaTrac X150 in the water. docs/frames.md has the layout of its payloads.
 #pragma once
 
 #include "modem/driver.h"

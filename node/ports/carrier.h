@@ -1,5 +1,5 @@
 // What a node's ports share: the way into the sea, and the labels that tell the far end what a
-// datagram is. docs/protocol.md has their layout.
+// datagram is. docs/frames.md has their layout.
 #pragma once
 
 #include "node/traffic/datagrams.h"

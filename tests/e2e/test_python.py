@@ -286,7 +286,8 @@ def test_a_policy_hears_a_sniffers_reports():
 
 def test_the_manuals_programs_run():
     pytest.importorskip("pettingzoo", reason="the `pettingzoo` extra is not installed")
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    pages = "".join((ROOT / f"docs/{name}.md").read_text() for name in ("python", "learning"))
+    blocks = re.findall(r"```python\n(.*?)```", pages, re.DOTALL)
     space = {"__name__": "__main__"}
     exec("".join(block for block in blocks if "stable_baselines3" not in block), space)
     assert len(space["rows"]) == 40 and space["truncated"] == {"auv": True, "intruder": True}
