@@ -1,9 +1,10 @@
 // seajam attack
 #include "sim/attack/attack.h"
 #include "cli/commands.h"
+#include "cli/options.h"
 #include "cli/scenarios.h"
 #include "cli/sweep/player.h"
-#include "lib/core/option.h"
+#include "lib/core/json.h"
 #include "lib/core/pool.h"
 
 typedef struct {
@@ -91,7 +92,7 @@ static void print_findings(const Options *options, const json_t *findings) {
     printf("\nThe %s is %g dB, or %.3g J. The worst jammer is\n  %s\n",
            options->halves ? "least budget that halves it" : "budget",
            number(findings, "budget_db"), number(findings, "energy_j"),
-           json_string_value(json_object_get(findings, "jammer")));
+           text_at(findings, "jammer"));
     printf("On %.0f fresh seeds it leaves %s at %.4g ± %.2g, of %.4g ± %.2g.\n",
            number(findings, "fresh_seeds"), options->attack.spec.metric, number(with, "mean"),
            number(with, "ci95"), number(without, "mean"), number(without, "ci95"));
@@ -115,8 +116,7 @@ bool command_attack(int argc, char **argv, Error *error) {
     json_t *findings = attack_run(&options.attack, error);
     bool done = findings;
     if (done && options.json) {
-        json_dumpf(findings, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
-        putchar('\n');
+        json_write_indented(stdout, findings);
     } else if (done) {
         print_findings(&options, findings);
     }

@@ -1,7 +1,7 @@
 // seajam cast
 #include "lib/acoustics/cast.h"
 #include "cli/commands.h"
-#include "cli/scenarios.h"
+#include "cli/options.h"
 #include "lib/core/utf8.h"
 #include "lib/report/page.h"
 
@@ -86,9 +86,7 @@ static json_t *rows_json(const Cast *cast) {
 static bool write_report(const Options *options, const Cast *cast, Arena *arena, Error *error) {
     json_t *data = json_pack("{so so}", "cast", cast_json(options->path, cast, arena), "rows",
                              rows_json(cast));
-    bool written = output_is_clear(options->report, (const char *[]){"report.html", NULL}, error) &&
-                   output_prepare_folder(options->report, error) &&
-                   page_write(options->report, (const char *[]){"cast.js", NULL}, data, error);
+    bool written = page_write_new(options->report, (const char *[]){"cast.js", NULL}, data, error);
     json_decref(data);
     return written;
 }

@@ -59,9 +59,8 @@ bool command_compose(int argc, char **argv, Error *error) {
     const struct argp parser = {
         option_list, parse_option, "SCENARIO [-- COMMAND...]",
         "Writes DIR/compose.yaml, with a container for each actor and program, and all that it "
-        "needs: the "
-        "image's files, the keys and the scenario. Results go under DIR/results. External actors "
-        "get port 5555, unless --bind names another.",
+        "needs: the image's files, the keys and the scenario. Results go under DIR/results. "
+        "External actors get port 5555, unless --bind names another.",
         (const struct argp_child[]){{&settings_parser}, {&conduct_parser}, {&image_parser}, {0}}};
     Options options = {.how.bind = "tcp://127.0.0.1:5555"};
     argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &options);

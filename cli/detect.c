@@ -2,13 +2,12 @@
 #include "cli/detect/detect.h"
 
 #include "cli/commands.h"
+#include "cli/options.h"
 #include "lib/core/file.h"
 #include "lib/core/memory.h"
-#include "lib/core/option.h"
 #include "lib/detection/model.h"
 #include "lib/signals/window.h"
 
-#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -64,44 +63,6 @@ typedef struct {
     int path_count;
 } Request;
 
-// Moves `*text` past a number and its unit, if it has one. Gives NaN if there is no number.
-static double read_frequency_hz(const char **text) {
-    static const struct {
-        const char *name;
-        double hz;
-    } units[] = {{"Hz", 1}, {"kHz", 1e3}, {"k", 1e3}, {"MHz", 1e6}, {"GHz", 1e9}, {"", 1}};
-    char *end;
-    double number = strtod(*text, &end);
-    if (end == *text || !isfinite(number))
-        return NAN;
-    end += strspn(end, " ");
-    size_t unit = 0;
-    while (strncasecmp(end, units[unit].name, strlen(units[unit].name)) != 0)
-        unit++;
-    *text = end + strlen(units[unit].name);
-    return number * units[unit].hz;
-}
-
-Span option_band(struct argp_state *state, const char *text) {
-    const char *rest = text;
-    Span band = {read_frequency_hz(&rest), NAN};
-    if (*rest == ':') {
-        rest++;
-        band.high_hz = read_frequency_hz(&rest);
-    }
-    if (*rest || !(band.low_hz < band.high_hz))
-        argp_error(state, "--band takes LOW:HIGH in Hz, the lower first, not `%s`", text);
-    return band;
-}
-
-static double parse_rate(struct argp_state *state, const char *text) {
-    const char *rest = text;
-    double rate_hz = read_frequency_hz(&rest);
-    if (*rest || !(rate_hz > 0))
-        argp_error(state, "--rate takes a sample rate in Hz, not `%s`", text);
-    return rate_hz;
-}
-
 static double parse_keep(struct argp_state *state, const char *text) {
     char *end;
     double keep = strtod(text, &end);
@@ -133,7 +94,7 @@ static error_t parse_scan_option(int key, const char *text, struct argp_state *s
     else if (key == KEY_IQ)
         scan->recording.is_iq = true;
     else if (key == KEY_RATE)
-        scan->recording.rate_hz = parse_rate(state, text);
+        scan->recording.rate_hz = option_rate(state, text);
     else if (key == KEY_RAW)
         scan->recording.datatype = text;
     else
@@ -169,10 +130,9 @@ static error_t parse_option(int key, char *text, struct argp_state *state) {
 static bool open_outputs(const Request *request, Output *outputs, Error *error) {
     for (int kind = OUTPUT_KINDS - 1; kind > PRINTED; kind--) {
         const char *path = request->output_paths[kind];
-        FILE *file = path ? fopen(path, "wxe") : NULL;
+        FILE *file = path ? file_create_new(path, error) : NULL;
         if (path && !file)
-            return FAIL(error, STATUS_BAD_INPUT, "cannot make the new file %s: %s", path,
-                        strerror(errno));
+            return false;
         if (file)
             outputs[kind] = request->makers[kind](file);
     }

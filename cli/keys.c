@@ -26,12 +26,12 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
 }
 
 bool command_keys(int argc, char **argv, Error *error) {
-    const struct argp parser = {option_list, parse_option, "SCENARIO [-- COMMAND...]",
-                                "Makes a key for the emulator and for each actor and program, to "
-                                "use in any number of runs with "
-                                "`seajam run --keys`. NAME.key admits that actor and no other. "
-                                "network.secret is for `seajam node`.",
-                                (const struct argp_child[]){{&settings_parser}, {0}}};
+    const struct argp parser = {
+        option_list, parse_option, "SCENARIO [-- COMMAND...]",
+        "Makes a key for the emulator and for each actor and program, to use in any number of runs "
+        "with `seajam run --keys`. NAME.key admits that actor and no other. network.secret is for "
+        "`seajam node`.",
+        (const struct argp_child[]){{&settings_parser}, {0}}};
     Options options = {.folder = "keys"};
     argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &options);
     Scenario *scenario = scenario_open(options.scenario, &options.settings, error);

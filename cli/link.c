@@ -1,8 +1,10 @@
 // seajam link
 #include "cli/commands.h"
 #include "cli/link/bellhop.h"
+#include "cli/options.h"
 #include "cli/scenarios.h"
 #include "lib/core/file.h"
+#include "lib/core/json.h"
 #include "lib/report/ocean.h"
 #include "lib/report/page.h"
 
@@ -58,10 +60,6 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
     }
 }
 
-static double number(const json_t *object, const char *key) {
-    return json_number_value(json_object_get(object, key));
-}
-
 static int compare_numbers(const void *left, const void *right) {
     double a = *(const double *)left, b = *(const double *)right;
     return (a > b) - (a < b);
@@ -72,15 +70,16 @@ static void print_paths(const json_t *paths) {
            shown = count < MOST_PRINTED_PATHS ? count : MOST_PRINTED_PATHS;
     double *losses_db = NEW_ARRAY(double, count);
     for (size_t i = 0; i < count; i++)
-        losses_db[i] = number(json_array_get(paths, i), "loss_db");
+        losses_db[i] = number_at(json_array_get(paths, i), "loss_db");
     qsort(losses_db, count, sizeof *losses_db, compare_numbers);
     puts("\n  delay ms   loss dB    launch   arrival   bounces: surface  bottom");
     for (size_t i = 0; i < count; i++) {
         const json_t *path = json_array_get(paths, i);
-        if (number(path, "loss_db") <= losses_db[shown - 1])
-            printf("%10.3f %9.2f %8.2f° %8.2f° %18.0f %7.0f\n", 1000 * number(path, "delay_s"),
-                   number(path, "loss_db"), number(path, "launch_deg"), number(path, "arrival_deg"),
-                   number(path, "surface_bounces"), number(path, "bottom_bounces"));
+        if (number_at(path, "loss_db") <= losses_db[shown - 1])
+            printf("%10.3f %9.2f %8.2f° %8.2f° %18.0f %7.0f\n", 1000 * number_at(path, "delay_s"),
+                   number_at(path, "loss_db"), number_at(path, "launch_deg"),
+                   number_at(path, "arrival_deg"), number_at(path, "surface_bounces"),
+                   number_at(path, "bottom_bounces"));
     }
     if (count > shown)
         printf("  ... and %zu fainter paths. Angles are positive downward.\n", count - shown);
@@ -89,22 +88,21 @@ static void print_paths(const json_t *paths) {
 
 static void print_link(const Options *options, const Sea *sea, const json_t *link) {
     if (options->json) {
-        json_dumpf(link, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
-        putchar('\n');
+        json_write_indented(stdout, link);
         return;
     }
     printf("%s -> %s: %.0f m over the ground, from %g to %g m deep, at %g kHz.\n",
-           options->words[FROM], options->words[TO], number(link, "range_m"),
-           number(link, "from_depth_m"), number(link, "to_depth_m"),
-           number(link, "frequency_hz") / 1000);
-    if (number(link, "frequency_hz") < cut_off_hz(sea)) {
+           options->words[FROM], options->words[TO], number_at(link, "range_m"),
+           number_at(link, "from_depth_m"), number_at(link, "to_depth_m"),
+           number_at(link, "frequency_hz") / 1000);
+    if (number_at(link, "frequency_hz") < cut_off_hz(sea)) {
         printf("No link: the water traps no sound under its cut-off, of %.0f Hz.\n",
                cut_off_hz(sea));
         return;
     }
     printf("Loss %.2f dB with no fading, first delay %.3f ms, delay spread %.3f ms.\n",
-           number(link, "loss_db"), 1000 * number(link, "first_delay_s"),
-           1000 * number(link, "rms_spread_s"));
+           number_at(link, "loss_db"), 1000 * number_at(link, "first_delay_s"),
+           1000 * number_at(link, "rms_spread_s"));
     if (json_is_true(json_object_get(link, "behind_land")))
         puts("Land stands between them, so no sound arrives.");
     else if (json_is_true(json_object_get(link, "in_shadow")))
@@ -114,12 +112,9 @@ static void print_link(const Options *options, const Sea *sea, const json_t *lin
 
 static bool write_report(const Scenario *scenario, unsigned from, unsigned to, double frequency_hz,
                          const char *folder, Error *error) {
-    if (!output_is_clear(folder, (const char *[]){"report.html", NULL}, error) ||
-        !output_prepare_folder(folder, error))
-        return false;
     json_t *data = json_pack("{so}", "ocean", ocean_picture_json(scenario, from, to, frequency_hz));
-    bool written =
-        page_write(folder, (const char *[]){"map.js", "link.js", "ocean.js", NULL}, data, error);
+    bool written = page_write_new(folder, (const char *[]){"map.js", "link.js", "ocean.js", NULL},
+                                  data, error);
     json_decref(data);
     return written;
 }

@@ -1,6 +1,7 @@
 // seajam map
 #include "cli/commands.h"
 #include "cli/map/sounding.h"
+#include "cli/options.h"
 #include "cli/scenarios.h"
 #include "lib/actor/codec.h"
 #include "lib/core/pool.h"

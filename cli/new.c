@@ -5,7 +5,6 @@
 #include "lib/scenario/scenario.h"
 
 #include <argp.h>
-#include <errno.h>
 
 static error_t parse_argument(int key, char *value, struct argp_state *state) {
     if (key != ARGP_KEY_ARG || state->arg_num > 1)
@@ -42,9 +41,9 @@ static bool blame_name(const char *name, Arena *arena, Error *error) {
 }
 
 static bool copy(const Asset *shipped, const char *path, Error *error) {
-    FILE *file = fopen(path, "wx");
+    FILE *file = file_create_new(path, error);
     if (!file)
-        return FAIL(error, STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
+        return false;
     fwrite(shipped->text, 1, shipped->size, file);
     if (!file_close(file, path, error))
         return false;

@@ -1,9 +1,9 @@
 // seajam replay
 #include "cli/commands.h"
+#include "cli/options.h"
 #include "cli/replay/session.h"
 #include "cli/scenarios.h"
 #include "lib/core/interrupt.h"
-#include "lib/core/option.h"
 
 #include <errno.h>
 

@@ -75,16 +75,6 @@ bool find_named_ends(const Scenario *scenario, const char *from_name, const char
            FAIL(error, STATUS_BAD_INPUT, "this link is outside the grid of `sea.arrivals`");
 }
 
-double option_quantity(struct argp_state *state, const char *option, const char *text, Unit unit,
-                       double least, double most) {
-    double value = 0;
-    Error error;
-    if (!quantity_read(&(Tree){TREE_TEXT, .text = text, .origin = option}, unit, least, most,
-                       &value, &error))
-        argp_error(state, "%s", error.text);
-    return value;
-}
-
 error_t parse_scenario_argument(int key, const char *value, struct argp_state *state,
                                 const char **name) {
     if (key == ARGP_KEY_NO_ARGS)

@@ -23,10 +23,6 @@ bool find_named_actor(const Scenario *scenario, const char *name, unsigned *acto
 bool find_named_ends(const Scenario *scenario, const char *from_name, const char *to_name,
                      unsigned *from, unsigned *to, Error *error);
 
-// An option's value, written as in a scenario. It ends the program if that is wrong.
-double option_quantity(struct argp_state *state, const char *option, const char *text, Unit unit,
-                       double least, double most);
-
 // For a parser's default case: takes the one SCENARIO argument, and insists on it.
 error_t parse_scenario_argument(int key, const char *value, struct argp_state *state,
                                 const char **name);

@@ -1,5 +1,6 @@
 // seajam set
 #include "cli/commands.h"
+#include "lib/core/json.h"
 #include "lib/transport/control.h"
 
 #include <argp.h>
@@ -36,7 +37,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
 }
 
 static bool print_reply(const json_t *reply, Error *error) {
-    const char *refusal = json_string_value(json_object_get(reply, "error"));
+    const char *refusal = text_at(reply, "error");
     if (refusal)
         return FAIL(error, STATUS_BAD_INPUT, "%s", refusal);
     const json_t *warnings = json_object_get(reply, "warnings");
@@ -44,7 +45,7 @@ static bool print_reply(const json_t *reply, Error *error) {
         fprintf(stderr, "%s: warning: %s\n", program_invocation_short_name,
                 json_string_value(json_array_get(warnings, i)));
     if (json_is_false(json_object_get(reply, "slotted")))
-        printf("It acts from %.10g s.\n", json_number_value(json_object_get(reply, "time_s")));
+        printf("It acts from %.10g s.\n", number_at(reply, "time_s"));
     else
         printf("It acts from slot %lld.\n", json_integer_value(json_object_get(reply, "slot")));
     return true;

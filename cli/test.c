@@ -6,6 +6,7 @@
 #include "cli/test/attacks.h"
 #include "cli/test/suite.h"
 #include "lib/core/interrupt.h"
+#include "lib/core/json.h"
 #include "lib/core/option.h"
 
 #include <getopt.h>
@@ -101,7 +102,7 @@ static bool choose_folder(const Suite *suite, const Options *options, char **fol
 
 // An interrupt ends an endless run in good order, but no program has then been seen through.
 static bool check_complete(const Scenario *scenario, const json_t *summary, Error *error) {
-    const char *cause = json_string_value(json_object_get(summary, "stopped_by"));
+    const char *cause = text_at(summary, "stopped_by");
     return !cause || !scenario->programs.count || FAIL(error, STATUS_FAILED, "%s", cause);
 }
 

@@ -5,7 +5,6 @@
 #include "lib/core/option.h"
 #include "lib/detection/training.h"
 
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -72,10 +71,9 @@ static Model *train(const Request *request) {
 
 // Finds out before minutes of training, not after.
 static bool check_writable(const char *path, Error *error) {
-    FILE *file = fopen(path, "wxe");
+    FILE *file = file_create_new(path, error);
     if (!file)
-        return FAIL(error, STATUS_BAD_INPUT, "%s: %s; name a new file with --out", path,
-                    strerror(errno));
+        return false;
     fclose(file);
     unlink(path);
     return true;

@@ -1,5 +1,6 @@
 // What an actor that is not a shipped one says of itself as it joins.
 #include "channel-emu/engine/setup.h"
+#include "lib/core/json.h"
 #include "lib/core/utf8.h"
 
 #include <ctype.h>
@@ -35,7 +36,7 @@ static void add_name(json_t *names, const char *name) {
 
 void introductions_amend(const Emulator *emulator, const Platform *first, json_t *entry) {
     const Platform *end = emulator->platforms.items + emulator->platforms.count;
-    const char *shipped = json_string_value(json_object_get(entry, "behaviour")), *name;
+    const char *shipped = text_at(entry, "behaviour"), *name;
     json_t *names = json_object(), *unused;
     for (const Platform *one = first; one < end && one->spec.first_of_entry == first->index; one++)
         add_name(names, one->behaviour ?: shipped);

@@ -13,10 +13,8 @@ DeliveryCurve link_errors(const Emulator *emulator, const SentFrame *frame, unsi
 Fate link_lock(const Emulator *emulator, const Approach *approach, unsigned listener) {
     const SentFrame *frame = approach->frame;
     const Transmission *sent = &frame->transmission;
-    DeliveryCurve errors = link_errors(emulator, frame, listener);
-    double power = approach->power, least_power = frame->least_power;
-    if (errors.count && isfinite(least_power))
-        least_power = frame->noise * curve_least_sinr(errors);
+    double power = approach->power,
+           least_power = frame_least_power(frame, link_errors(emulator, frame, listener));
     if (power < least_power)
         return power / approach->fade >= least_power ? FATE_FADING : FATE_NOISE;
     bool is_too_fast = !(geometry_is_still(emulator->geometry, sent->source, sent->start_ns) &&

@@ -7,7 +7,6 @@
 #include "lib/detection/detector.h"
 
 enum {
-
     WORK_LIMIT = 4096,    // plans and commands of one actor in one slot
     PENDING_LIMIT = 4096, // its commands that wait to be carried out
 };

@@ -1,7 +1,7 @@
 // Rays are slow to trace, so a moving actor has an anchor that follows it in steps, and long links
-// take longer steps of range. Between steps, delays and gains follow the range alone.
-// An anchor depends on its own actor's route and on
-// nothing else, so what is remembered here never changes a result.
+// take longer steps of range. Between steps, delays and gains follow the range alone. An anchor
+// depends on its own actor's route and on nothing else, so what is remembered here never changes a
+// result.
 #include "channel-emu/medium/multipath.h"
 
 #include "lib/acoustics/fading.h"

@@ -87,6 +87,12 @@ static inline double frame_bit_rate(const SentFrame *frame) {
            to_seconds(sent->end_ns - sent->start_ns - frame->signalling.preamble_ns);
 }
 
+// On which a receiver locks, if that curve stands in for the model or is empty.
+static inline double frame_least_power(const SentFrame *frame, DeliveryCurve errors) {
+    return errors.count && isfinite(frame->least_power) ? frame->noise * curve_least_sinr(errors)
+                                                        : frame->least_power;
+}
+
 static inline bool frame_is_for(const SentFrame *frame, unsigned actor) {
     return (frame->addressee == NOBODY && !frame->is_stray) || frame->addressee == (int)actor;
 }

@@ -1,4 +1,5 @@
 #include "channel-emu/output/control_socket.h"
+#include "lib/core/json.h"
 
 #include <poll.h>
 #include <sys/socket.h>
@@ -48,7 +49,7 @@ static bool turn_away(JsonLines *lines, const char *reason) {
 }
 
 static bool answer(const ControlSocket *control, Caller *caller, const json_t *request) {
-    if (!secret_matches(control->secret, json_string_value(json_object_get(request, "key"))))
+    if (!secret_matches(control->secret, text_at(request, "key")))
         return turn_away(&caller->lines,
                          "refused: a request is a line of JSON with this run's control key");
     json_t *settings = json_object_get(request, "set");

@@ -24,7 +24,6 @@ typedef struct {
     uint64_t rival_session; // another process that has come with the same key
     int64_t rival_wall_ns, burst_wall_ns;
     unsigned burst, losses;
-
 } Peer;
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include "channel-emu/server/runners.h"
 #include "lib/core/clock.h"
 #include "lib/core/interrupt.h"
+#include "lib/core/json.h"
 #include "lib/phy/grid.h"
 
 #include <fcntl.h>
@@ -55,7 +56,7 @@ static bool programs_lose_actors(const Runners *runners, Peers *peers, Error *er
         if (!runner->program->plays || !outcome)
             continue;
         char *cause = text_format("lost its program `%s`, which %s", runner->program->name,
-                                  json_string_value(json_object_get(outcome, "ending")));
+                                  text_at(outcome, "ending"));
         bool goes_on = peers_lose(peers, played_by(runners, runner), cause, error);
         free(cause);
         if (!goes_on)

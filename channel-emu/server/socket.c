@@ -3,6 +3,7 @@
 #include "channel-emu/server/watchdog.h"
 #include "lib/core/clock.h"
 #include "lib/core/file.h"
+#include "lib/core/json.h"
 #include "lib/transport/endpoint.h"
 
 #include <errno.h>
@@ -38,7 +39,7 @@ static bool map_keys(ServerSocket *socket, const Scenario *scenario, const Chann
     for (unsigned i = 0; i < actors + scenario->programs.count; i++) {
         const char *name =
             i < actors ? scenario->actors.items[i].name : scenario->programs.items[i - actors].name;
-        const char *public_key = json_string_value(json_object_get(key->actors, name));
+        const char *public_key = text_at(key->actors, name);
         if (!public_key || json_object_get(socket->actor_by_key, public_key))
             return FAIL(error, STATUS_BAD_INPUT, "the keys have none of its own for `%s`", name);
         json_object_set_new(socket->actor_by_key, public_key, json_sprintf("%u", i));
@@ -149,7 +150,7 @@ static void admit_waiting(ServerSocket *socket) {
                 return;
         char key[KEY_TEXT_BYTES];
         zmq_z85_encode(key, (uint8_t *)parts[CLIENT_KEY], 32);
-        const char *actor = json_string_value(json_object_get(socket->actor_by_key, key));
+        const char *actor = text_at(socket->actor_by_key, key);
         if (!actor && socket->refusals++ < MOST_REFUSALS_LOGGED)
             fprintf(stderr, "Refused an unknown key from %s.\n", parts[ADDRESS]);
         const char *reply[] = {"1.0", parts[REQUEST_ID],  actor ? "200" : "400",

@@ -1,6 +1,7 @@
 // Writes a recording's events as SigMF metadata. A SigMF recording's own metadata is kept, so the
 // result can take its place.
 #include "cli/detect/detect.h"
+#include "lib/core/json.h"
 #include "lib/recordings/sigmf_fields.h"
 
 #define GENERATOR "seajam detect"
@@ -51,7 +52,7 @@ static void add_event(Output *output, const Scan *scan, unsigned channel, const 
 }
 
 static double start_of(const Entry *entry) {
-    return json_number_value(json_object_get(entry->annotation, "core:sample_start"));
+    return number_at(entry->annotation, "core:sample_start");
 }
 
 static int by_start(const void *first, const void *second) {

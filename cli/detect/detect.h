@@ -8,9 +8,6 @@
 #include <argp.h>
 #include <stdio.h>
 
-// The value of --band, which `seajam locate` takes too. It ends the program if that is wrong.
-Span option_band(struct argp_state *state, const char *text);
-
 typedef struct {
     RecordingOptions recording;
     bool has_band;

@@ -5,6 +5,7 @@
 #include "cli/launch/invitations.h"
 #include "lib/core/clock.h"
 #include "lib/core/interrupt.h"
+#include "lib/core/json.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -178,7 +179,7 @@ static bool conclude(const Supervisor *supervisor, json_t **summary, Error *erro
     int status = supervisor->channel_status;
     if (*summary && status == 0)
         return true;
-    const char *cause = json_string_value(json_object_get(*summary, "stopped_by"));
+    const char *cause = text_at(*summary, "stopped_by");
     if (cause)
         return FAIL(error, STATUS_FAILED, "%s", cause);
     if (interrupt_cause())

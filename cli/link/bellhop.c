@@ -2,8 +2,6 @@
 
 #include "lib/core/file.h"
 
-#include <errno.h>
-
 // Bellhop traces nothing from a source that lies on a boundary.
 static double in_water_m(double depth_m, double bottom_m) {
     const double margin_m = 0.01;
@@ -44,17 +42,10 @@ static void write_bty(FILE *file, Section section) {
         fprintf(file, "%.10g %.10g\n", point->range_m / 1000, fmax(0, point->depth_m));
 }
 
-static FILE *create_new(const char *path, Error *error) {
-    FILE *file = fopen(path, "wxe");
-    if (!file)
-        error_set(error, STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
-    return file;
-}
-
 static bool save_bty(const char *env_path, Section section, Error *error) {
     const char *dot = strrchr(basename(env_path), '.') ?: strchr(env_path, '\0');
     char *path = text_format("%.*s.bty", (int)(dot - env_path), env_path);
-    FILE *file = create_new(path, error);
+    FILE *file = file_create_new(path, error);
     if (file)
         write_bty(file, section);
     bool saved = file && file_close(file, path, error);
@@ -67,7 +58,7 @@ bool bellhop_save(const char *path, const Sea *sea, Position from, Position to, 
     if (!sea->depth_m)
         return FAIL(error, STATUS_BAD_INPUT,
                     "--env needs a scenario with `sea.depth`, `sea.profile` or `sea.bathymetry`");
-    FILE *file = create_new(path, error);
+    FILE *file = file_create_new(path, error);
     if (!file)
         return false;
     Section section =

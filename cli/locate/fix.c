@@ -243,14 +243,12 @@ static bool check_fix(const Site *site, const Trial *best, const Fix *fix, doubl
         return FAIL(
             error, STATUS_MISSED,
             "no position: the hydrophones share a sound, but no one place explains when they hear "
-            "it. "
-            "Check their positions, and that the recordings began together. --band can pick one of "
-            "several sources, and fast chirps can be timed only where they start");
+            "it. Check their positions, and that the recordings began together. --band can pick "
+            "one of several sources, and fast chirps can be timed only where they start");
     if (fix->error_m > fmax(site->aperture_m / 16, 5))
         return FAIL(error, STATUS_MISSED,
                     "no position: this layout cannot fix the source, since places %.0f m apart fit "
-                    "about equally. "
-                    "Spread the hydrophones round it, and not along one line",
+                    "about equally. Spread the hydrophones round it, and not along one line",
                     fix->error_m);
     return true;
 }

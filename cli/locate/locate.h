@@ -1,12 +1,12 @@
 // What the parts of `seajam locate` share. They run in this order: listen.c gets the sound,
 // correlate.c compares each pair of hydrophones, search.c finds the places that could explain that,
-// and fix.c refines them along the sea's rays.
+// and fix.c refines them along the sea's rays. source.c drives the last three.
 #pragma once
 
 #include "lib/scenario/scenario.h"
 #include "lib/signals/fft.h"
 
-enum { FEWEST_HYDROPHONES = 4, HYDROPHONE_LIMIT = 32 };
+enum { FEWEST_HYDROPHONES = 4, HYDROPHONE_LIMIT = 32, LEAST_BAND_HZ = 10 };
 
 typedef struct {
     const char *name;
@@ -105,3 +105,20 @@ typedef struct {
 // sound.
 bool find_fix(Site *site, const Correlations *correlations, double timing_s, Fix *fix,
               Error *error);
+
+// What to look in.
+typedef struct {
+    Hydrophones hydrophones;
+    Excerpt excerpt;
+    Span band;
+    double timing_s;
+} Inquiry;
+
+typedef struct {
+    Fix fix;
+    Span band;
+    const ActorSpec *friend; // whose place it is, if any
+    bool hears[HYDROPHONE_LIMIT];
+} Source;
+
+bool locate(const Inquiry *inquiry, const Scenario *scenario, Source *source, Error *error);

@@ -7,6 +7,7 @@
 #include "cli/lockstep/lockstep.h"
 #include "lib/core/file.h"
 #include "lib/core/interrupt.h"
+#include "lib/core/json.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -99,7 +100,7 @@ static bool read_answers(int output, int wait_status, json_t **summary, Error *e
     for (json_t *line; lines && (line = json_loadf(lines, JSON_DISABLE_EOF_CHECK, NULL));
          json_decref(line)) {
         *summary = *summary ?: json_incref(json_object_get(line, "summary"));
-        const char *cause = json_string_value(json_object_get(line, "error"));
+        const char *cause = text_at(line, "error");
         if (cause)
             error_set(error, is_bad_input ? STATUS_BAD_INPUT : STATUS_FAILED, "%s", cause);
     }

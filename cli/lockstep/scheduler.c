@@ -29,8 +29,7 @@ bool scheduler_check(const Scenario *scenario, Error *error) {
     if (!usable)
         return FAIL(error, STATUS_BAD_INPUT,
                     "lock-step needs " LOCKSTEP_LIBRARY
-                    " beside seajam or in ../lib/seajam, on a path "
-                    "with no space or colon");
+                    " beside seajam or in ../lib/seajam, on a path with no space or colon");
     EACH (program, scenario->programs) {
         const char *name = *program->command.items;
         char *path = *name != '/' && strchr(name, '/') ? text_format("%s/%s", program->folder, name)
@@ -232,11 +231,10 @@ static bool check_contact(Scheduler *scheduler, const Thread *caller, Error *err
             *APPEND(pids) = thread->pid;
     bool is_outside = port_is_held_by_others(contact.port, contact.is_tcp, pids);
     free(pids.items);
-    return !is_outside ||
-           FAIL_PROGRAM(scheduler, caller, error,
-                        "turned to %s port %u, whose server is outside the run and so on another "
-                        "clock; make that one of the `programs`",
-                        contact.is_tcp ? "TCP" : "UDP", contact.port);
+    return !is_outside || FAIL_PROGRAM(scheduler, caller, error,
+                                       "turned to %s port %u, whose server is outside the run and "
+                                       "so on another clock; make that one of the `programs`",
+                                       contact.is_tcp ? "TCP" : "UDP", contact.port);
 }
 
 // Threads that each wait, with no time-out, for a mutex that the next one holds.

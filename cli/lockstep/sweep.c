@@ -5,6 +5,7 @@
 #include "cli/runner/process.h"
 #include "lib/core/file.h"
 #include "lib/core/interrupt.h"
+#include "lib/core/json.h"
 #include "lib/scenario/ports.h"
 
 #include <errno.h>
@@ -66,8 +67,7 @@ static bool count_failures(json_t *summary, Error *error) {
     json_t *outcome;
     json_object_foreach (json_object_get(summary, "programs"), name, outcome) {
         if (json_integer_value(json_object_get(outcome, "status")) == NOT_STARTED_STATUS)
-            return FAIL(error, STATUS_FAILED, "program `%s` %s", name,
-                        json_string_value(json_object_get(outcome, "ending")));
+            return FAIL(error, STATUS_FAILED, "program `%s` %s", name, text_at(outcome, "ending"));
         json_object_set_new(outcome, "failed",
                             json_integer(json_is_true(json_object_get(outcome, "failed"))));
     }

@@ -100,8 +100,7 @@ static void aim(Sounding *sounding, const SentFrame *frame, Emission *emission) 
 static void add_emission(Sounding *sounding, Trial *trial, const Transmission *sent) {
     const Channel *channel = sounding->channels.items, *end = channel + sounding->channels.count;
     while (channel < end &&
-           (channel->source != sent->source || channel->span.low_hz != sent->span.low_hz ||
-            channel->span.high_hz != sent->span.high_hz))
+           (channel->source != sent->source || !spans_are_equal(channel->span, sent->span)))
         channel++;
     size_t index = channel - sounding->channels.items, number = trial - sounding->trials.items;
     if (channel == end)
@@ -243,8 +242,12 @@ static double chance(Sounding *sounding, const SentFrame *frame) {
     KEEP_IF(sound, sounding->sounds,
             sound_overlap_ns(sound, (Interval){signal->start_ns, signal->end_ns}) > 0);
     Hearing hearing = {frame, signal, {signal, sounding->sounds.count}};
-    return signal->power >= frame->least_power
-               ? decoder_chance(&sounding->decoder, &hearing, (DeliveryCurve){0})
+    const ActorSpec *actors = sounding->scenario->actors.items;
+    DeliveryCurve errors = frame->addressee != NOBODY && actors[frame->addressee].errors.count
+                               ? actors[frame->addressee].errors
+                               : actors[sounding->actor].errors;
+    return signal->power >= frame_least_power(frame, errors)
+               ? decoder_chance(&sounding->decoder, &hearing, errors)
                : 0;
 }
 

@@ -1,263 +1,10 @@
 #include "cli/report/trial.h"
 
-#include "channel-emu/metrics/metrics.h"
-#include "lib/report/mean.h"
+#include "cli/report/trial_logs.h"
+#include "lib/core/json.h"
 #include "lib/report/page.h"
-#include "lib/report/rows.h"
 #include "sim/catalogue.h"
 #include "sim/sim.h"
-
-enum { NODES = SHORT_ADDRESS_ALL };
-
-// Times are by the clock of the node that logged it.
-typedef struct {
-    unsigned node, source, destination, stamp;
-    bool is_ack, has_packet;
-    unsigned origin, final, number;
-    double time_s, made_s, bytes;
-} Row;
-
-typedef LIST(Row) Rows;
-
-typedef struct {
-    bool has_log;
-    double first_s, last_s, offset_s; // the last is its clock's, and NaN until that is known
-    json_int_t made, sent, heard, lost, refused, modem_losses;
-} NodeLog;
-
-typedef struct {
-    const Scenario *scenario;
-    unsigned node; // whose log is being read
-    NodeLog nodes[NODES];
-    Rows sent, heard, decoded;
-    Mean lags[NODES][NODES]; // from a frame's sending by one clock to its arrival by the other
-} Logs;
-
-// ---- Reading ----
-
-static void take_row(void *context, char *const *fields) {
-    enum {
-        TIME,
-        EVENT,
-        KIND,
-        SOURCE,
-        DESTINATION,
-        STAMP,
-        ORIGIN,
-        FINAL,
-        NUMBER,
-        MADE,
-        COUNT,
-        FIELDS
-    };
-    Logs *logs = context;
-    NodeLog *log = &logs->nodes[logs->node];
-    double values[FIELDS];
-    for (int i = 0; i < FIELDS; i++)
-        values[i] =
-            fmin(fmax(0, strtod(fields[i], NULL)), i == TIME || i == MADE ? 1e11 : UINT32_MAX);
-    Row row = {logs->node,           values[SOURCE],  values[DESTINATION], values[STAMP],
-               *fields[KIND] == 'a', *fields[ORIGIN], values[ORIGIN],      values[FINAL],
-               values[NUMBER],       values[TIME],    values[MADE],        values[COUNT]};
-    const char *event = fields[EVENT];
-    log->first_s = log->first_s ?: row.time_s;
-    log->last_s = fmax(log->last_s, row.time_s);
-    log->made += strcmp(event, "made") == 0 ? (json_int_t)values[COUNT] : 0;
-    log->lost += strcmp(event, "lost") == 0;
-    log->refused += strcmp(event, "replayed") == 0 || strcmp(event, "foreign") == 0;
-    log->modem_losses += strcmp(event, "modem_down") == 0;
-    if (row.source >= NODES || row.origin >= NODES)
-        return;
-    if (strcmp(event, "sent") == 0) {
-        *APPEND(logs->sent) = row;
-        log->sent++;
-    } else if (strcmp(event, "heard") == 0) {
-        *APPEND(logs->heard) = row;
-        log->heard++;
-    } else if (strcmp(event, "decoded") == 0) {
-        *APPEND(logs->decoded) = row;
-    }
-}
-
-static bool read_folder(Logs *logs, const char *folder, Error *error) {
-    static const char *const columns[] = {"time_s",      "event",  "kind",   "source",
-                                          "destination", "stamp",  "origin", "final",
-                                          "number",      "made_s", "count",  NULL};
-    size_t size;
-    char *path = text_format("%s/node.txt", folder),
-         *name = file_read(path, NAME_LIMIT + 16, &size, error);
-    int index = name ? scenario_find(logs->scenario, strtok(name, "\r\n") ?: "") : -1;
-    bool read = name && ((index >= 0 && index < NODES) ||
-                         FAIL(error, STATUS_BAD_INPUT,
-                              "%s: its node is not in the first folder's scenario", folder));
-    if (read) {
-        logs->nodes[logs->node = index].has_log = true;
-        read = rows_read(folder, "frames.csv", columns, take_row, logs, error);
-    }
-    free(name);
-    free(path);
-    return read;
-}
-
-// ---- Joining ----
-
-static int by_frame(const void *left, const void *right) {
-    const Row *a = left, *b = right;
-    unsigned keys[][2] = {{a->source, b->source},
-                          {a->stamp, b->stamp},
-                          {a->is_ack, b->is_ack},
-                          {a->destination, b->destination}};
-    for (size_t i = 0; i < COUNT(keys); i++)
-        if (keys[i][0] != keys[i][1])
-            return keys[i][0] < keys[i][1] ? -1 : 1;
-    return 0;
-}
-
-static const Row *sending_of(const Logs *logs, const Row *heard) {
-    return logs->sent.count
-               ? bsearch(heard, logs->sent.items, logs->sent.count, sizeof(Row), by_frame)
-               : NULL;
-}
-
-// Frames in both directions tell the travel time from the clocks' difference. Nodes that no such
-// link joins are taken to agree.
-static void align_clocks(Logs *logs, unsigned node, double offset_s) {
-    logs->nodes[node].offset_s = offset_s;
-    for (unsigned other = 0; other < NODES; other++) {
-        double ahead_s =
-            (mean_value(&logs->lags[node][other]) - mean_value(&logs->lags[other][node])) / 2;
-        if (!isnan(ahead_s) && isnan(logs->nodes[other].offset_s))
-            align_clocks(logs, other, offset_s + ahead_s);
-    }
-}
-
-static double common_s(const Logs *logs, unsigned node, double time_s) {
-    return time_s - logs->nodes[node].offset_s;
-}
-
-// When each packet was made, by its origin and number. A relay knows only 16 bits of that, so a key
-// may come round again.
-static json_t *made_times(const Logs *logs) {
-    json_t *times = json_object();
-    EACH (sent, logs->sent) {
-        char key[32];
-        snprintf(key, sizeof key, "%u %u", sent->origin, sent->number & UINT16_MAX);
-        if (!sent->has_packet || sent->origin != sent->node)
-            continue;
-        if (!json_object_get(times, key))
-            json_object_set_new(times, key, json_array());
-        json_t *list = json_object_get(times, key);
-        double made_s = common_s(logs, sent->node, sent->made_s);
-        if (!json_array_size(list) ||
-            json_real_value(json_array_get(list, json_array_size(list) - 1)) != made_s)
-            json_array_append_new(list, json_real(made_s));
-    }
-    return times;
-}
-
-// Only a packet's first arrival counts, after which its time is negative.
-static void deliver(json_t *made, const Row *packet, double arrival_s, Mean *delays) {
-    char key[32];
-    snprintf(key, sizeof key, "%u %u", packet->origin, packet->number & UINT16_MAX);
-    json_t *list = json_object_get(made, key), *time = NULL;
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (!i || fabs(json_real_value(json_array_get(list, i))) <= arrival_s)
-            time = json_array_get(list, i);
-    if (!(json_real_value(time) > 0))
-        return;
-    mean_add(delays, arrival_s - json_real_value(time));
-    json_real_set(time, -json_real_value(time));
-}
-
-// Only its destination's log can tell that a packet arrived.
-static bool has_witness(const Logs *logs, unsigned origin) {
-    const ActorSpec *actors = logs->scenario->actors.items;
-    int sink = actors[origin].node.destination;
-    if (sink < 0 || (sink < NODES && logs->nodes[sink].has_log))
-        return true;
-    fprintf(stderr, "warning: there is no log of `%s`, so the packets of `%s` are left out\n",
-            actors[sink].name, actors[origin].name);
-    return false;
-}
-
-static json_t *network_json(const Logs *logs) {
-    json_t *made = made_times(logs);
-    Mean delays = {0};
-    EACH (heard, logs->heard) {
-        const Row *sent = sending_of(logs, heard);
-        const ActorSpec *node = &logs->scenario->actors.items[heard->node];
-        bool is_addressed = heard->destination == heard->node || heard->destination == ADDRESS_ALL;
-        if (sent && sent->has_packet && is_addressed &&
-            (sent->final == heard->node || sent->final == ADDRESS_ALL) &&
-            !logs->scenario->network.erasure.n &&
-            heard->bytes >= (double)node_overhead_bytes(node) &&
-            heard->bytes <= PACKET_PAYLOAD_LIMIT_BYTES)
-            deliver(made, sent,
-                    common_s(logs, heard->node, heard->time_s) +
-                        to_seconds(node_airtime_ns(node, (size_t)heard->bytes -
-                                                             node_overhead_bytes(node))),
-                    &delays);
-    }
-    EACH (decoded, logs->decoded)
-        deliver(made, decoded, common_s(logs, decoded->node, decoded->time_s), &delays);
-    json_decref(made);
-    json_int_t offered = 0;
-    for (unsigned i = 0; i < NODES; i++)
-        offered += logs->nodes[i].made && has_witness(logs, i) ? logs->nodes[i].made : 0;
-    return json_pack("{sI sI so so}", "offered", offered, "delivered", (json_int_t)delays.count,
-                     "delivery_ratio", number_or_null((double)delays.count / (double)offered),
-                     "delay_s", number_or_null(mean_value(&delays)));
-}
-
-// Of the frames that were sent while the receiver ran.
-static json_t *link_json(const Logs *logs, unsigned from, unsigned to) {
-    const NodeLog *receiver = &logs->nodes[to];
-    double sent = 0, heard = (double)logs->lags[from][to].count;
-    EACH (frame, logs->sent) {
-        double time_s = common_s(logs, from, frame->time_s) + receiver->offset_s;
-        sent += frame->node == from && time_s >= receiver->first_s && time_s <= receiver->last_s;
-    }
-    const ActorSpec *actors = logs->scenario->actors.items;
-    double delay_s = (mean_value(&logs->lags[from][to]) + mean_value(&logs->lags[to][from])) / 2;
-    return !sent ? NULL
-                 : json_pack("{ss ss sf sf so}", "from", actors[from].name, "to", actors[to].name,
-                             "sent", sent, "frame_loss", fmax(0, 1 - heard / sent), "delay_s",
-                             number_or_null(delay_s));
-}
-
-static json_t *summarise(Logs *logs) {
-    if (logs->sent.count)
-        qsort(logs->sent.items, logs->sent.count, sizeof(Row), by_frame);
-    EACH (heard, logs->heard)
-        if (sending_of(logs, heard))
-            mean_add(&logs->lags[heard->source][heard->node],
-                     heard->time_s - sending_of(logs, heard)->time_s);
-    for (unsigned i = 0; i < NODES; i++)
-        logs->nodes[i].offset_s = NAN;
-    for (unsigned i = 0; i < NODES; i++)
-        if (isnan(logs->nodes[i].offset_s))
-            align_clocks(logs, i, 0);
-    json_t *nodes = json_object(), *links = json_array();
-    for (unsigned i = 0; i < NODES; i++) {
-        const NodeLog *log = &logs->nodes[i];
-        if (log->has_log)
-            json_object_set_new(
-                nodes, logs->scenario->actors.items[i].name,
-                json_pack("{sI sI sI sI sI sI sf sf}", "made", log->made, "sent", log->sent,
-                          "heard", log->heard, "lost", log->lost, "refused", log->refused,
-                          "modem_losses", log->modem_losses, "duration_s",
-                          log->last_s - log->first_s, "clock_offset_s", log->offset_s));
-        for (unsigned to = 0; log->has_log && to < NODES; to++) {
-            json_t *link = to != i && logs->nodes[to].has_log ? link_json(logs, i, to) : NULL;
-            if (link)
-                json_array_append_new(links, link);
-        }
-    }
-    return json_pack("{ss ss so so so}", "version", SEAJAM_VERSION, "title", logs->scenario->title,
-                     "network", network_json(logs), "nodes", nodes, "links", links);
-}
-
-// ---- Writing ----
 
 // `links` names entries, so the members of one with a `count` are left out.
 static void write_links(FILE *file, const void *summary) {
@@ -265,28 +12,21 @@ static void write_links(FILE *file, const void *summary) {
     json_t *link;
     fputs("# As measured in a trial, with its jamming and collisions.\nlinks:\n", file);
     json_array_foreach (json_object_get(summary, "links"), index, link) {
-        const char *from = json_string_value(json_object_get(link, "from")),
-                   *to = json_string_value(json_object_get(link, "to"));
-        double delay_s = json_number_value(json_object_get(link, "delay_s"));
+        const char *from = text_at(link, "from"), *to = text_at(link, "to");
+        double delay_s = number_at(link, "delay_s");
         if (strchr(from, '.') || strchr(to, '.'))
             continue;
         fprintf(file, "  - {from: \"%s\", to: \"%s\", frame_loss: %.4f", from, to,
-                json_number_value(json_object_get(link, "frame_loss")));
+                number_at(link, "frame_loss"));
         fprintf(file, delay_s >= 0.001 ? ", delay: %.3f s}\n" : "}\n", delay_s);
     }
-}
-
-static void write_json(FILE *file, const void *json) {
-    json_dumpf(json, file, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
-    fputc('\n', file);
 }
 
 static void print_network(const char *title, const json_t *network) {
     const json_t *ratio = json_object_get(network, "delivery_ratio"),
                  *delay = json_object_get(network, "delay_s");
-    printf("%-10s %.0f of %.0f packets delivered", title,
-           json_number_value(json_object_get(network, "delivered")),
-           json_number_value(json_object_get(network, "offered")));
+    printf("%-10s %.0f of %.0f packets delivered", title, number_at(network, "delivered"),
+           number_at(network, "offered"));
     printf(json_is_number(ratio) && json_is_number(delay)
                ? ": a ratio of %.3f, and a mean delay of %.3g s\n"
                : "\n",
@@ -309,26 +49,18 @@ bool trial_report(Names folders, Error *error) {
     const char *first = folders.items[0];
     char *path = text_format("%s/scenario.yaml", first);
     Scenario *scenario = catalogue_load(path, (Names){0}, error);
-    Logs *logs = NEW(Logs);
-    logs->scenario = scenario;
-    bool done = scenario;
-    EACH (folder, folders)
-        done = done && read_folder(logs, *folder, error);
-    json_t *summary = done ? summarise(logs) : NULL;
+    json_t *summary = scenario ? trial_logs_join(scenario, folders, error) : NULL;
+    bool done = summary;
     if (done) {
         print_network("Measured:", json_object_get(summary, "network"));
         add_simulated(scenario, summary);
     }
-    done = done && output_write(first, "trial.json", write_json, summary, error) &&
+    done = done && output_write(first, "trial.json", json_write_indented, summary, error) &&
            output_write(first, "links.yaml", write_links, summary, error) &&
            page_write(first, (const char *[]){"trial.js", NULL}, summary, error);
     if (done)
         printf("Wrote trial.json, links.yaml and report.html in %s\n", first);
     json_decref(summary);
-    free(logs->sent.items);
-    free(logs->heard.items);
-    free(logs->decoded.items);
-    free(logs);
     scenario_destroy(scenario);
     free(path);
     return done;

@@ -1,5 +1,6 @@
 // Trains and scores the classifiers behind the detection paper's figures.
 #include "cli/reproduce/detector.h"
+#include "lib/core/json.h"
 #include "lib/core/memory.h"
 #include "lib/core/pool.h"
 #include "lib/detection/training.h"
@@ -55,7 +56,7 @@ static Examples draw_lessons(Classifier net, size_t count) {
 }
 
 static double test_error(const Model *model) {
-    return json_number_value(json_object_get(model->training, "test_error"));
+    return number_at(model->training, "test_error");
 }
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "cli/reproduce/study.h"
 
 #include "channel-emu/metrics/metrics.h"
+#include "lib/core/json.h"
 #include "lib/core/quote.h"
 #include "lib/report/page.h"
 
@@ -19,10 +20,6 @@ bool study_open(Study *study, Error *error) {
 void study_release(Study *study) {
     json_decref(study->page);
     arena_release(&study->memory);
-}
-
-static const char *text_at(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
 }
 
 static bool holds_up(const json_t *claim) {

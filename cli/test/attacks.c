@@ -3,6 +3,7 @@
 #include "channel-emu/output/results.h"
 #include "cli/launch/private_folder.h"
 #include "cli/sweep/player.h"
+#include "lib/core/json.h"
 #include "sim/attack/attack.h"
 
 static TestCase judge(const char *name, const Expectation *expectation, const json_t *findings) {
@@ -18,8 +19,7 @@ static TestCase judge(const char *name, const Expectation *expectation, const js
     TestCase test = {name, title,
                      text_format("  %-6s %s = %.6g%s\n         %s\n", met ? "ok" : "MISSED", title,
                                  json_is_number(found) ? json_number_value(found) : NAN,
-                                 halves ? " dB" : "",
-                                 json_string_value(json_object_get(findings, "jammer"))),
+                                 halves ? " dB" : "", text_at(findings, "jammer")),
                      met ? STATUS_OK : STATUS_MISSED};
     fputs(test.message, stdout);
     return test;

@@ -3,6 +3,7 @@
 #include "channel-emu/metrics/metrics.h"
 #include "channel-emu/output/printout.h"
 #include "lib/core/clock.h"
+#include "lib/core/json.h"
 
 typedef struct Measure {
     double mean; // NaN if a run had nothing to measure
@@ -27,7 +28,7 @@ void suite_add_programs(Suite *suite, const json_t *summary) {
     const char *name;
     json_t *outcome;
     json_object_foreach (json_object_get(summary, "programs"), name, outcome) {
-        const char *ending = json_string_value(json_object_get(outcome, "ending"));
+        const char *ending = text_at(outcome, "ending");
         bool failed = json_is_true(json_object_get(outcome, "failed"));
         if (!ending || (!failed && !json_is_true(json_object_get(summary, "complete"))))
             continue;
@@ -37,14 +38,14 @@ void suite_add_programs(Suite *suite, const json_t *summary) {
             text_format(suite->runs > 1 ? "program %s with seed %s" : "program %s", name,
                         seed_text(suite->scenario->seed).digits),
             text_format("program %s %s", name, ending), failed ? STATUS_MISSED : STATUS_OK,
-            text_format("%s", json_string_value(json_object_get(outcome, "last_output")))};
+            text_format("%s", text_at(outcome, "last_output"))};
     }
 }
 
 // A loss is expected if it counts towards an expectation on the entry's absence, which judges it.
 static bool is_expected(const Scenario *scenario, const char *entry, const json_t *absence,
                         int64_t run) {
-    int64_t lost_ns = to_ns(json_number_value(json_object_get(absence, "from_s")));
+    int64_t lost_ns = to_ns(number_at(absence, "from_s"));
     const json_t *return_s = json_object_get(absence, "to_s");
     char *stem = text_format("%s.absent_", entry);
     bool expected = false;
@@ -62,19 +63,18 @@ static bool is_expected(const Scenario *scenario, const char *entry, const json_
 static TestCase report_loss(const Suite *suite, const char *entry, const json_t *absence,
                             int64_t run) {
     bool in_slots = suite->scenario->counts_slots;
-    double from = json_number_value(json_object_get(absence, in_slots ? "from_slot" : "from_s"));
+    double from = number_at(absence, in_slots ? "from_slot" : "from_s");
     char *when = text_format(in_slots ? "slot %.0f" : "%.10g s", from);
     SeedText seed = seed_text(suite->scenario->seed);
-    TestCase test = {
-        suite->name,
-        text_format("%s is present %s %s with seed %s",
-                    json_string_value(json_object_get(absence, "actor")), in_slots ? "in" : "at",
-                    when, seed.digits),
-        text_format("  LOST   %s (%s, seed %s); if that is meant, expect "
-                    "{metric: %s.%s, seeds: %ld}\n",
-                    json_string_value(json_object_get(absence, "cause")), when, seed.digits, entry,
-                    in_slots ? "absent_slots, min: 1" : "absent_s, min: 0", (long)run + 1),
-        STATUS_FAILED};
+    TestCase test = {suite->name,
+                     text_format("%s is present %s %s with seed %s", text_at(absence, "actor"),
+                                 in_slots ? "in" : "at", when, seed.digits),
+                     text_format("  LOST   %s (%s, seed %s); if that is meant, expect "
+                                 "{metric: %s.%s, seeds: %ld}\n",
+                                 text_at(absence, "cause"), when, seed.digits, entry,
+                                 in_slots ? "absent_slots, min: 1" : "absent_s, min: 0",
+                                 (long)run + 1),
+                     STATUS_FAILED};
     fputs(test.message, stdout);
     free(when);
     return test;
@@ -86,7 +86,7 @@ static void add_losses(Suite *suite, const json_t *summary, int64_t run) {
     size_t index;
     const json_t *absence;
     json_array_foreach (json_object_get(summary, "absences"), index, absence) {
-        const char *name = json_string_value(json_object_get(absence, "actor"));
+        const char *name = text_at(absence, "actor");
         const ActorSpec *actor = &scenario->actors.items[scenario_find(scenario, name)];
         char *entry = text_format("%s.%s", role_section(actor->role), actor->entry);
         if (!is_expected(scenario, entry, absence, run))

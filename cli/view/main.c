@@ -2,6 +2,7 @@
 // its control socket may, so that nothing a browser does can reach the emulator.
 #include "cli/view/http.h"
 #include "lib/core/interrupt.h"
+#include "lib/core/json.h"
 
 #include <argp.h>
 #include <poll.h>
@@ -51,7 +52,7 @@ static bool watch(const Options *options, ControlLine *run, Error *error) {
 static bool relay(JsonLines *run, HttpServer *server, Error *error) {
     bool goes_on = json_lines_receive(run);
     for (json_t *update; json_lines_next(run, &update); json_decref(update)) {
-        const char *refusal = json_string_value(json_object_get(update, "error"));
+        const char *refusal = text_at(update, "error");
         if (refusal)
             goes_on = FAIL(error, STATUS_BAD_INPUT, "%s", refusal);
         else if (update)

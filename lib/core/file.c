@@ -74,6 +74,14 @@ FILE *file_create(const char *path, Error *error) {
     return file;
 }
 
+FILE *file_create_new(const char *path, Error *error) {
+    FILE *file = file_open(path, "wxe");
+    if (!file)
+        error_set(error, STATUS_BAD_INPUT, "cannot make the new file %s: %s", path,
+                  strerror(errno));
+    return file;
+}
+
 bool file_close(FILE *file, const char *path, Error *error) {
     bool intact = !ferror(file);
     return (fclose(file) == 0 && intact) || file_blame(path, errno, error);

@@ -26,6 +26,9 @@ size_t file_write_at(int descriptor, off_t offset, const void *bytes, size_t siz
 // Opens `path` for writing.
 FILE *file_create(const char *path, Error *error);
 
+// The same, but a file that is there already is bad input.
+FILE *file_create_new(const char *path, Error *error);
+
 // Closes the file, and fails if any write to it did.
 bool file_close(FILE *file, const char *path, Error *error);
 

@@ -2,6 +2,7 @@
 
 #include "lib/core/asset.h"
 #include "lib/core/file.h"
+#include "lib/core/json.h"
 #include "lib/core/memory.h"
 
 #include <math.h>
@@ -81,7 +82,7 @@ static bool read_widths(const json_t *layers, const Pipeline *pipeline, unsigned
 }
 
 static bool holds_text(const json_t *root, const char *key, const char *text) {
-    const char *held = json_string_value(json_object_get(root, key));
+    const char *held = text_at(root, key);
     return held && strcmp(held, text) == 0;
 }
 

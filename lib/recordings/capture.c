@@ -34,8 +34,8 @@ static GrowingJson *create_meta(const char *path, const Band *band, Error *error
         "  \"core:sample_rate\": %.15g,\n"
         "  \"core:recorder\": \"seajam " SEAJAM_VERSION "\",\n"
         "  \"core:description\": \"A sniffer's windows, one a slot, labelled with the truth\",\n"
-        "  \"core:extensions\": "
-        "[{\"name\": \"seajam\", \"version\": \"1.0.0\", \"optional\": true}],\n"
+        "  \"core:extensions\": [{\"name\": \"seajam\", \"version\": \"1.0.0\", \"optional\": "
+        "true}],\n"
         "  \"seajam:subbands\": %" PRIu32 "\n},\n\"captures\": [",
         __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? "le" : "be",
         2 * band->channel_hz * band->channels, band->channels);
@@ -79,9 +79,8 @@ static bool add_label(Capture *capture, size_t length, unsigned channel, Verdict
     double low_hz = capture->band.low_hz + channel * capture->band.channel_hz;
     char item[ITEM_BYTES];
     snprintf(item, sizeof item,
-             "{\"core:sample_start\": %zu, \"core:sample_count\": %zu, "
-             "\"core:freq_lower_edge\": %.15g, \"core:freq_upper_edge\": %.15g, "
-             "\"core:label\": \"%s\"}",
+             "{\"core:sample_start\": %zu, \"core:sample_count\": %zu, \"core:freq_lower_edge\": "
+             "%.15g, \"core:freq_upper_edge\": %.15g, \"core:label\": \"%s\"}",
              capture->sample_count, length, low_hz, low_hz + capture->band.channel_hz,
              verdict_name(truth));
     return growing_json_append(capture->meta, ANNOTATIONS, item, &capture->failure);

@@ -1,6 +1,7 @@
 // Finds the two files of a SigMF recording (sigmf.org): a JSON description, and bare samples. They
 // lie side by side, in a folder or in an archive.
 #include "lib/core/file.h"
+#include "lib/core/json.h"
 #include "lib/recordings/archived.h"
 #include "lib/recordings/formats.h"
 #include "lib/recordings/sigmf_fields.h"
@@ -71,7 +72,7 @@ static json_t *load_metadata(const char *archive, const char *stem, Error *error
 static FILE *open_dataset(const json_t *metadata, const char *archive, const char *stem,
                           int64_t *size, Error *error) {
     const json_t *global = json_object_get(metadata, "global");
-    const char *name = json_string_value(json_object_get(global, "core:dataset"));
+    const char *name = text_at(global, "core:dataset");
     if (name && strchr(name, '/')) {
         error_set(error, STATUS_BAD_INPUT, "its `core:dataset` must be a name without a folder");
         return NULL;

@@ -1,5 +1,6 @@
 #include "lib/recordings/sigmf_fields.h"
 
+#include "lib/core/json.h"
 #include "lib/recordings/formats.h"
 #include "lib/signals/window.h"
 
@@ -29,7 +30,7 @@ static bool read_number(const json_t *object, const char *key, double least, dou
 
 int64_t sigmf_offset(const Recording *recording) {
     const json_t *global = json_object_get(recording->metadata, "global");
-    return (int64_t)json_number_value(json_object_get(global, "core:offset"));
+    return (int64_t)number_at(global, "core:offset");
 }
 
 // False if it is there, and is not a time.
@@ -117,16 +118,15 @@ static double frames_described(const Recording *recording) {
         size_t i;
         const json_t *item;
         json_array_foreach (json_object_get(recording->metadata, lists[list]), i, item)
-            frames =
-                fmax(frames, json_number_value(json_object_get(item, "core:sample_start")) +
-                                 json_number_value(json_object_get(item, "core:sample_count")));
+            frames = fmax(frames, number_at(item, "core:sample_start") +
+                                      number_at(item, "core:sample_count"));
     }
     return frames - sigmf_offset(recording);
 }
 
 bool sigmf_describe(Recording *recording, FILE *dataset, int64_t size, Error *error) {
     const json_t *global = json_object_get(recording->metadata, "global");
-    const char *datatype = json_string_value(json_object_get(global, "core:datatype"));
+    const char *datatype = text_at(global, "core:datatype");
     if (!datatype) {
         fclose(dataset);
         return FAIL(error, STATUS_BAD_INPUT, "its metadata has no `core:datatype`");

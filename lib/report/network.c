@@ -1,6 +1,7 @@
 #include "lib/report/network.h"
 
 #include "lib/core/clock.h"
+#include "lib/core/json.h"
 #include "lib/core/memory.h"
 #include "lib/report/rows.h"
 
@@ -154,8 +155,7 @@ bool network_picture_load(const char *folder, const json_t *summary, json_t **pi
     Tally tally = {json_object(), NEW_ARRAY(Hops, nodes), slots,
                    later(1, (slots + TIME_BINS - 1) / TIME_BINS)};
     for (size_t i = 0; i < nodes; i++)
-        json_object_set_new(tally.indices,
-                            json_string_value(json_object_get(json_array_get(field, i), "name")),
+        json_object_set_new(tally.indices, text_at(json_array_get(field, i), "name"),
                             json_integer((json_int_t)i));
     cut_into_parts(&tally, json_object_get(json_object_get(summary, "setting"), "script"));
     if (rows_read(folder, "trace.csv", columns, take_flight, &tally, error))

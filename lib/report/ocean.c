@@ -4,16 +4,13 @@
 #include "lib/actor/codec.h"
 #include "lib/core/clock.h"
 #include "lib/core/file.h"
+#include "lib/core/json.h"
 
 #include <unistd.h>
 
 enum { MAP_RANGES = 60, MAP_DEPTHS = 30, MOST_MAPPED_ACTORS = 100, MOST_MAPPED_WAYPOINTS = 100 };
 
 enum { DRAWN_RAYS = 12 };
-
-static double number_in(const json_t *object, const char *key) {
-    return json_number_value(json_object_get(object, key));
-}
 
 static Path first_path(const Scenario *scenario, Tracer *tracer, unsigned from, unsigned to) {
     const ActorSpec *actors = scenario->actors.items;
@@ -192,12 +189,12 @@ static void add_courses(const Sea *sea, Position from, Position to, json_t *path
         size_t i;
         json_array_foreach (paths, i, path)
             if (!json_object_get(path, "course") &&
-                (!loudest || number_in(path, "loss_db") < number_in(loudest, "loss_db")))
+                (!loudest || number_at(path, "loss_db") < number_at(loudest, "loss_db")))
                 loudest = path;
         if (!loudest)
             break;
-        Ray ray = {.launch = number_in(loudest, "launch_deg") * M_PI / 180,
-                   .arrival = number_in(loudest, "arrival_deg") * M_PI / 180};
+        Ray ray = {.launch = number_at(loudest, "launch_deg") * M_PI / 180,
+                   .arrival = number_at(loudest, "arrival_deg") * M_PI / 180};
         json_object_set_new(loudest, "course",
                             section_json(slopes_course(sea_profile(sea, (ProfilePoint[2]){0}),
                                                        section, transect_between(from, to), ray)));

@@ -64,3 +64,9 @@ bool page_save(const char *folder, const Page *page, Error *error) {
 bool page_write(const char *folder, const char *const *scripts, const json_t *data, Error *error) {
     return page_save(folder, &(Page){scripts, data}, error);
 }
+
+bool page_write_new(const char *folder, const char *const *scripts, const json_t *data,
+                    Error *error) {
+    return output_is_clear(folder, (const char *[]){"report.html", NULL}, error) &&
+           output_prepare_folder(folder, error) && page_write(folder, scripts, data, error);
+}

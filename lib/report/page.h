@@ -9,6 +9,9 @@
 // `scripts` names the assets that draw this kind of page, and ends with NULL. They find `data` as
 // DATA.
 bool page_write(const char *folder, const char *const *scripts, const json_t *data, Error *error);
+// The same in a folder that it makes if need be, and that must have no report yet.
+bool page_write_new(const char *folder, const char *const *scripts, const json_t *data,
+                    Error *error);
 
 // For a page that is no file: all that comes before its own scripts, and then those.
 void page_begin(FILE *file, const json_t *data);

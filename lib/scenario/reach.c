@@ -18,9 +18,9 @@ typedef struct {
     } asked;
     bool is_heard;
     int64_t delay_ns, ringing_ns;
-} Sounding;
+} Probe;
 
-enum { SOUNDINGS = 1 << 17 };
+enum { PROBES = 1 << 17 };
 
 struct Reach {
     const Scenario *scenario;
@@ -29,7 +29,7 @@ struct Reach {
     Sea sea;
     bool wind_changes;
     Tracer tracer;
-    Sounding *soundings; // or NULL, until one is asked for
+    Probe *probes; // or NULL, until one is asked for
     double fastest_mps, slowness_ns_a_m, headroom_db;
     BandNoise shared, modems; // in the scenario's band, and in that of the latest node with its own
 };
@@ -87,7 +87,7 @@ Reach *reach_create(const Scenario *scenario, int64_t slot_ns) {
 void reach_destroy(Reach *reach) {
     tracks_destroy(reach->tracks, reach->scenario->actors.count);
     tracer_release(&reach->tracer);
-    free(reach->soundings);
+    free(reach->probes);
     free(reach->boxes);
     free(reach);
 }
@@ -210,32 +210,30 @@ static int64_t ringing_ns(const Pair *pair, double level_db, const Path *path) {
     return 0;
 }
 
-static Sounding sound_out(const Pair *pair, Position from, Position to, double level_db,
-                          double headroom_db) {
+static Probe probe(const Pair *pair, Position from, Position to, double level_db,
+                   double headroom_db) {
     Path path = path_of(pair, &pair->reach->sea, from, to);
     bool heard = is_heard(pair, level_db + headroom_db, path);
-    return (Sounding){
-        .is_heard = heard, path.delay_ns, heard ? ringing_ns(pair, level_db, &path) : 0};
+    return (Probe){.is_heard = heard, path.delay_ns, heard ? ringing_ns(pair, level_db, &path) : 0};
 }
 
-// In a layered sea only the range and the depths matter, so a pair's two ways share a sounding, as
+// In a layered sea only the range and the depths matter, so a pair's two ways share a probe, as
 // do all the passes of a survey.
-static Sounding recall(const Pair *pair, Transect way, double level_db, double headroom_db,
-                       size_t place) {
+static Probe recall(const Pair *pair, Transect way, double level_db, double headroom_db,
+                    size_t place) {
     Reach *reach = pair->reach;
-    Sounding wanted = {
+    Probe wanted = {
         {way.range_m,
          {fmin(way.from_depth_m, way.to_depth_m), fmax(way.from_depth_m, way.to_depth_m)},
          level_db - pair->least_snr_db,
          headroom_db,
          pair->noise->band.low_hz,
          pair->noise->band.channel_hz}};
-    reach->soundings = reach->soundings ?: NEW_ARRAY(Sounding, SOUNDINGS);
-    Sounding *kept = &reach->soundings[place % SOUNDINGS];
+    reach->probes = reach->probes ?: NEW_ARRAY(Probe, PROBES);
+    Probe *kept = &reach->probes[place % PROBES];
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a false miss costs only time
     if (memcmp(&kept->asked, &wanted.asked, sizeof wanted.asked) != 0) {
-        *kept =
-            sound_out(pair, (Position){0, 0, wanted.asked.depths_m[0]},
+        *kept = probe(pair, (Position){0, 0, wanted.asked.depths_m[0]},
                       (Position){way.range_m, 0, wanted.asked.depths_m[1]}, level_db, headroom_db);
         kept->asked = wanted.asked;
     }
@@ -249,8 +247,8 @@ static size_t place_of_pair(const Pair *pair) {
 
 // Routes pass through the same ranges and depths again and again. A sample stands for the water
 // round it anyway, so it is moved to a grid.
-static Sounding sound_out_nearby(const Pair *pair, const Encounter *encounter, Position from,
-                                 Position to, double headroom_db) {
+static Probe probe_nearby(const Pair *pair, const Encounter *encounter, Position from, Position to,
+                          double headroom_db) {
     const double range_stride = 0.08, depth_stride = 0.12, least_m = 10;
     double level_db = encounter->legs[0]->level_db, depths_m[] = {from.depth_m, to.depth_m};
     for (int i = 0; i < 2; i++)
@@ -262,7 +260,7 @@ static Sounding sound_out_nearby(const Pair *pair, const Encounter *encounter, P
     uint64_t key =
         (uint64_t)(int64_t)(way.range_m * 1e6 + way.from_depth_m * 7919e3 +
                             way.to_depth_m * 104729e3 + (level_db - pair->least_snr_db) * 611953);
-    Sounding sample =
+    Probe sample =
         recall(pair, way, level_db, headroom_db, key * UINT64_C(0x9e3779b97f4a7c15) >> 48);
     double grid_m =
         distance_m((Position){0, 0, way.from_depth_m}, (Position){way.range_m, 0, way.to_depth_m});
@@ -288,11 +286,11 @@ static void add_sampled(const Pair *pair, const Encounter *encounter, Delays *de
         double time_s = encounter_time_s(encounter, step, steps);
         Position from = leg_position(encounter->legs[0], time_s),
                  to = leg_position(encounter->legs[1], time_s);
-        Sounding sample =
-            is_on_grid  ? sound_out_nearby(pair, encounter, from, to, headroom_db)
-            : is_shared ? recall(pair, transect_between(from, to), encounter->legs[0]->level_db,
-                                 headroom_db, place_of_pair(pair))
-                        : sound_out(pair, from, to, encounter->legs[0]->level_db, headroom_db);
+        Probe sample = is_on_grid ? probe_nearby(pair, encounter, from, to, headroom_db)
+                       : is_shared
+                           ? recall(pair, transect_between(from, to), encounter->legs[0]->level_db,
+                                    headroom_db, place_of_pair(pair))
+                           : probe(pair, from, to, encounter->legs[0]->level_db, headroom_db);
         int64_t doubt_ns = later(turning_ns, is_on_grid * sample.delay_ns / 100);
         if (sample.is_heard)
             widen_delays(delays, later(1, (int64_t)((double)sample.delay_ns * speed_up) - doubt_ns),

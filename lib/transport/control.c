@@ -1,6 +1,7 @@
 #include "lib/transport/control.h"
 
 #include "lib/core/file.h"
+#include "lib/core/json.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -116,7 +117,7 @@ static void search_in(Search *search, int folder, const char *path, int levels) 
 static bool read_key(const char *folder, char secret[SECRET_TEXT_BYTES], Error *error) {
     char *path = text_format("%s/" CONTROL_KEY_NAME, folder);
     json_t *key = json_load_file(path, 0, NULL);
-    const char *text = json_string_value(json_object_get(key, "secret"));
+    const char *text = text_at(key, "secret");
     bool read =
         text || FAIL(error, STATUS_BAD_INPUT, "%s: not a control key that can be read", path);
     if (read)

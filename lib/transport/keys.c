@@ -1,6 +1,7 @@
 #include "lib/transport/keys.h"
 
 #include "lib/core/file.h"
+#include "lib/core/json.h"
 #include "lib/core/memory.h"
 
 #include <errno.h>
@@ -74,7 +75,7 @@ json_t *key_file_read(const char *path, Error *error) {
 }
 
 static bool copy_key(const json_t *file, const char *member, char *key) {
-    const char *text = json_string_value(json_object_get(file, member));
+    const char *text = text_at(file, member);
     uint8_t bytes[32];
     return text && strlen(text) == KEY_TEXT_BYTES - 1 && zmq_z85_decode(bytes, text) &&
            memcpy(key, text, KEY_TEXT_BYTES);
@@ -84,7 +85,7 @@ bool actor_key_read(const char *path, ActorKey *key, Error *error) {
     json_t *file = key_file_read(path, error);
     if (!file)
         return false;
-    const char *name = json_string_value(json_object_get(file, "name"));
+    const char *name = text_at(file, "name");
     bool whole = name && copy_key(file, "public_key", key->public_key) &&
                  copy_key(file, "secret_key", key->secret_key) &&
                  copy_key(file, "channel_key", key->channel_key);

@@ -1,6 +1,7 @@
 // What a search leaves: the worst jammer as a scenario, its figures, and a page.
 #include "channel-emu/metrics/metrics.h"
 #include "lib/actor/codec.h"
+#include "lib/core/json.h"
 #include "lib/report/page.h"
 #include "sim/attack/search.h"
 #include "sim/catalogue.h"
@@ -67,11 +68,6 @@ static bool write_page(Search *search, json_t *findings, Error *error) {
     return written;
 }
 
-static void write_json(FILE *file, const void *json) {
-    json_dumpf(json, file, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
-    fputc('\n', file);
-}
-
 json_t *findings_write(Search *search, const Candidate *worst, const Mean fresh[2], Error *error) {
     const AttackSpec *spec = &search->attack->spec;
     const char *jammer = candidate_text(search, worst);
@@ -83,7 +79,7 @@ json_t *findings_write(Search *search, const Candidate *worst, const Mean fresh[
         "first_fresh_seed", seed_to_json(seed_plus(search->scenario->seed, 1 + CHOOSING_SEEDS)),
         "fresh_seeds", FRESH_SEEDS);
     if (save_worst(search, jammer, search->baseline, error) &&
-        output_write(search->attack->folder, "attack.json", write_json, findings, error) &&
+        output_write(search->attack->folder, "attack.json", json_write_indented, findings, error) &&
         write_page(search, findings, error))
         return findings;
     json_decref(findings);

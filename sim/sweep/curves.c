@@ -1,6 +1,7 @@
 #include "sim/sweep/curves.h"
 
 #include "channel-emu/output/learning.h"
+#include "lib/core/json.h"
 #include "lib/report/mean.h"
 #include "lib/report/page.h"
 
@@ -8,8 +9,7 @@ enum { REPORTED_LIMIT = 2 * CURVE_LIMIT };
 
 void curves_write_row(FILE *row, const Design *design, json_t *summary) {
     json_t *curves = json_object_get(summary, "learning");
-    double length =
-        json_number_value(json_object_get(summary, design->in_seconds ? "duration_s" : "slots"));
+    double length = number_at(summary, design->in_seconds ? "duration_s" : "slots");
     for (size_t metric = 0; metric < design->metrics.count; metric++) {
         const json_t *values = json_object_get(curves, design->metrics.items[metric]);
         if (values)

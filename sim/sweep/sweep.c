@@ -2,6 +2,7 @@
 
 #include "channel-emu/metrics/metrics.h"
 #include "lib/core/file.h"
+#include "lib/core/json.h"
 #include "lib/core/pool.h"
 #include "lib/report/output.h"
 #include "sim/sim.h"
@@ -59,7 +60,7 @@ bool sweep_record(const Sweep *sweep, size_t run, json_t *summary, Error *error)
     char *text;
     size_t size;
     FILE *row = open_memstream(&text, &size);
-    fprintf(row, "%zu,%s", run, json_string_value(json_object_get(summary, "digest")));
+    fprintf(row, "%zu,%s", run, text_at(summary, "digest"));
     EACH (path, sweep->design.metrics) {
         const json_t *value = metric_at(summary, *path);
         fputc(',', row);

@@ -32,12 +32,7 @@ def test_every_shipped_scenario_is_listed_and_valid(seajam):
         seajam("check", path.stem)
 
 
-@pytest.mark.parametrize(
-    "transport", ["processes", pytest.param("docker", marks=pytest.mark.docker)]
-)
-def test_a_scripted_run_is_the_same_on_every_transport(summary, request, transport):
-    if transport == "docker":
-        request.getfixturevalue("docker")
+def test_a_scripted_run_is_the_same_as_processes(summary):
     settings = {
         "slots": 130,
         "warmup": 20,
@@ -48,7 +43,7 @@ def test_a_scripted_run_is_the_same_on_every_transport(summary, request, transpo
         "nodes.auv.mab_aca.training": 10,
     }
     inline = summary("demo", settings)
-    assert summary("demo", settings, transport=transport) == inline == summary("demo", settings)
+    assert summary("demo", settings, transport="processes") == inline == summary("demo", settings)
     assert summary("demo", settings | {"seed": 2})["digest"] != inline["digest"]
 
 

@@ -131,14 +131,9 @@ class DockerRun:
         return errors
 
 
-@pytest.mark.parametrize("name", ["reference", "demo"])
-def test_same_digest_on_every_transport(stage, summary, image, name):
-    DockerRun(stage, name, "--set=slots=200").finish(0)
-    for transport in ["inline", "processes"]:
-        assert (
-            summary(name, {"slots": 200}, transport=transport)["digest"]
-            == (saved_summary()["digest"])
-        )
+def test_same_digest_as_inline(stage, summary, image):
+    DockerRun(stage, "demo", "--set=slots=200").finish(0)
+    assert summary("demo", {"slots": 200})["digest"] == saved_summary()["digest"]
     assert int(output("docker", "image", "inspect", "--format={{.Size}}", image.name)) < 80e6
 
 

@@ -193,6 +193,20 @@ def test_bad_input_is_named(seajam, rng, words, cause):
     assert cause in seajam("locate", write_scenario(ring(rng)), *words.split(), status=2).stderr
 
 
+@pytest.mark.parametrize("motion", ["waypoints=[[0, 0, 9]]", "motion=drift", "motion=survey"])
+def test_a_hydrophone_that_moves_is_refused(seajam, rng, motion):
+    path = write_scenario(ring(rng), sea={"current": [0.5, 0, 0]})
+    assert "`h2` moves" in seajam("locate", path, f"--set=sniffers.h2.{motion}", status=2).stderr
+
+
+def test_a_hydrophone_is_where_the_script_has_put_it(locate, rng):
+    places, source = ring(rng), inside(rng)
+    files = record(rng, places, (source, SOURCES["noise"](rng, 10)))
+    script = [{"time": 0, "set": {"sniffers.h0.at": list(places[0])}}]
+    path = write_scenario([places[0] + [300, 0, 0], *places[1:]], script=script)
+    assert miss_m(locate(path, *files), source) < 15
+
+
 @pytest.mark.browser
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
 def test_the_map_draws(seajam, rng):

@@ -40,6 +40,22 @@ def delivered_at(seajam, row, folder, *settings):
     return fates.count("delivered") / len(fates)
 
 
+def test_a_measured_curve_stands_in_for_the_model(seajam):
+    Path("curve.csv").write_text("10,0\n30,1\n")
+    curve = "--set=nodes.buoy.errors=curve.csv"
+    rows = map_rows(
+        seajam,
+        write_site({}),
+        "auv",
+        "--points=8",
+        "--range=6km",
+        "--set=nodes.buoy.errors=curve.csv",
+    )
+    shares = [min(1, max(0, (float(row["snr_db"]) - 10) / 20)) for row in rows]
+    assert [float(row["delivery"]) for row in rows] == pytest.approx(shares, abs=0.002)
+    assert any(0.2 < share < 0.8 for share in shares)
+
+
 @pytest.mark.parametrize(
     "sea, jammer",
     [

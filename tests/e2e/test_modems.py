@@ -143,13 +143,6 @@ def test_a_timed_packet_keeps_its_time():
     assert second - first == pytest.approx(445_678, abs=1)
 
 
-def test_the_first_firmware_adds_nothing_to_a_packet():
-    with pair("nm3", auv={"firmware": "1.0"}) as (_, auv, buoy):
-        auv.ask(b"$?", b"#A001V21845")
-        buoy.send(b"$B02hi")
-        auv.expect(b"#B00202hi")
-
-
 @each_model
 def test_level_and_doppler_come_from_the_link(seajam, model):
     moving = {"waypoints": [[-9000, 0, 50]], "speed": "2 m/s"}

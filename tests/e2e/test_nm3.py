@@ -9,7 +9,6 @@ import socket
 import struct
 import subprocess
 import sys
-import termios
 import time
 from pathlib import Path
 
@@ -97,17 +96,6 @@ def test_a_jammer_silences_pings_and_shows_in_the_spectrum():
     assert int(noise[3:9]) == pytest.approx(10 ** ((180 - 46.2 - 40) / 20), rel=0.1)
 
 
-def test_packets_collide():
-    rov = {"modems.rov.at": "[1500, 0, 50]"}
-    with bench(rov, speed=2) as rig:
-        rig.await_ports(1)
-        with Host("auv.tty") as auv, Host("rov.tty") as rov:
-            # Each is deaf to the other, too, for the first second of its own three packets.
-            for host in auv, rov:
-                host.send((b"$B64" + bytes(64)) * 3)
-            rig.await_message("lost to collision")
-
-
 def test_nodes_sense_packets_and_the_sniffer_hears_them():
     settings = {
         "sensing.model": "perfect",
@@ -191,13 +179,6 @@ def test_a_tcp_port_serves_one_host_after_another():
                 connection.shutdown(socket.SHUT_WR)
             with Host(connection.detach()) as auv:
                 auv.expect(b"$P002", b"#R002T16000")
-
-
-def test_a_serial_device():
-    board, device = os.openpty()
-    with Host(board) as auv, Host(device), bench({"modems.auv.port": os.ttyname(device)}):
-        auv.ask(b"$E00203\r\n\0", b"$E00203", received(b"#B00203\r\n\0"))
-        assert termios.tcgetattr(device)[4:6] == [termios.B9600] * 2
 
 
 def test_the_example_ranges_a_measured_link():

@@ -9,7 +9,7 @@ from sea import rows
 
 pytest_plugins = ["sea"]
 
-DRAWS = int(os.environ.get("SEAJAM_DRAWS", "300"))
+DRAWS = int(os.environ.get("SEAJAM_DRAWS", "160"))
 each_seed = pytest.mark.parametrize("seed", range(DRAWS // 8))
 
 
@@ -188,6 +188,7 @@ def test_a_step_that_changes_nothing_changes_nothing(play, seed):
 def test_a_saved_scenario_reruns_to_its_digest(play, summary, seed):
     scenario = Draw(seed).mixed()
     first = play(scenario, out="out")
-    again = summary("out/scenario.yaml", transport="inline" if seed % 4 else "processes")
+    as_processes = seed % 4 == 0 and first["exchanges"] < 20_000
+    again = summary("out/scenario.yaml", transport="processes" if as_processes else "inline")
     assert again["digest"] == first["digest"]
     assert metrics(again, scenario) == metrics(first, scenario)

@@ -14,10 +14,11 @@ from pages import chromium_tab
 def redo(paper, tmp_path_factory):
     folder = tmp_path_factory.mktemp(paper)
     command = [BUILD / "seajam", "reproduce", paper, "--quick", "--out", folder]
-    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "warning" not in done.stderr
     with open(folder / "claims.csv", newline="") as file:
         claims = list(csv.DictReader(file))
-    assert printed.count("DOES NOT HOLD") == sum(claim["holds"] == "false" for claim in claims)
+    assert done.stdout.count("DOES NOT HOLD") == sum(claim["holds"] == "false" for claim in claims)
     sections = json.loads((folder / "figures.json").read_text())
     return folder, claims, {card["title"]: card for s in sections for card in s["cards"]}
 

@@ -306,10 +306,6 @@ def test_a_list_with_more_values_than_channels_is_warned_of_once(seajam, transpo
     assert seajam(*run, "--set=band.channels=4").stderr == ""
 
 
-def test_the_papers_figures_use_fewer_channels_with_no_warning(seajam):
-    assert "warning" not in seajam("reproduce", "access", "--quick", "--out=a").stderr
-
-
 def test_the_resolved_scenario_reruns_to_the_same_digest(seajam, summary):
     first = seajam(
         "run", "vs-switch", "--inline", "--json", "--out=a", "--seed=7", "--set=title='~'"

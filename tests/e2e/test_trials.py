@@ -258,7 +258,8 @@ RESETS = {"micromodem": b"$CCMSC,1,1,0\r\n", "evologics": b"ATZ0\r", "seatrac": 
 
 @pytest.mark.parametrize(
     ("make", "fault"),
-    [(make, fault) for make in MAKES for fault in ("unplugged", "silent", "noise")]
+    [("nm3", "unplugged")]  # the port's own affair, whatever the make
+    + [(make, fault) for make in MAKES for fault in ("silent", "noise")]
     + [(make, "reset") for make in RESETS],
 )
 def test_no_packet_is_lost_to_a_fault_on_the_serial_line(deploy, sail, report, make, fault):

@@ -21,16 +21,15 @@ static bool blame_transect(Reader *reader, unsigned from, unsigned to, Transect 
     const Arrivals *grid = scenario->sea.arrivals;
     Ticks sources = grid->source_depths_m, receivers = grid->receiver_depths_m,
           ranges = grid->ranges_m;
-    return BLAME(tree_get(tree_get(scenario->resolved, "sea"), "arrivals"), reader->error,
-                 "after %.0f s, `%s` at %g m deep and `%s` at %g m are %g m apart, which is "
-                 "outside the grid: it has sources from %g to %g m deep, "
-                 "receivers from %g to %g m, and ranges from %g to %g m. Widen it, or give that "
-                 "pair a `loss` and a `delay` in `links`",
-                 time_s, scenario->actors.items[from].entry, transect.from_depth_m,
-                 scenario->actors.items[to].entry, transect.to_depth_m, transect.range_m,
-                 *sources.items, sources.items[sources.count - 1], *receivers.items,
-                 receivers.items[receivers.count - 1], *ranges.items,
-                 ranges.items[ranges.count - 1]);
+    return BLAME(
+        tree_get(tree_get(scenario->resolved, "sea"), "arrivals"), reader->error,
+        "after %.0f s, `%s` at %g m deep and `%s` at %g m are %g m apart, which is outside the "
+        "grid: it has sources from %g to %g m deep, receivers from %g to %g m, and ranges from %g "
+        "to %g m. Widen it, or give that pair a `loss` and a `delay` in `links`",
+        time_s, scenario->actors.items[from].entry, transect.from_depth_m,
+        scenario->actors.items[to].entry, transect.to_depth_m, transect.range_m, *sources.items,
+        sources.items[sources.count - 1], *receivers.items, receivers.items[receivers.count - 1],
+        *ranges.items, ranges.items[ranges.count - 1]);
 }
 
 static bool check_pair(Reader *reader, const Track *tracks, unsigned from, unsigned to) {
