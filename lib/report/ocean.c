@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 enum { MAP_RANGES = 60, MAP_DEPTHS = 30, MOST_MAPPED_ACTORS = 100, MOST_MAPPED_WAYPOINTS = 100 };
-
 enum { DRAWN_RAYS = 12 };
 
 static Path first_path(const Scenario *scenario, Tracer *tracer, unsigned from, unsigned to) {

@@ -1,6 +1,6 @@
 #include "lib/scenario/change.h"
 
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 
 #include <ctype.h>
 

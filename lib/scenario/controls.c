@@ -1,7 +1,7 @@
 #include "lib/scenario/controls.h"
 
 #include "lib/options/json.h"
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 #include <string.h>
 
 static json_t *control_of(const Field *field, const void *owner) {

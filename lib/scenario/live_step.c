@@ -1,6 +1,6 @@
 #include "lib/scenario/live_step.h"
 #include "lib/scenario/reach.h"
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 #include "lib/scenario/script.h"
 
 enum { PATH_LIMIT = 20000, PATH_LIMIT_BYTES = 200 };

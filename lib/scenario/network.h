@@ -33,6 +33,3 @@ int64_t network_header_bytes(const Network *network);
 
 FieldReader read_network; // Network
 FieldReader read_traffic; // a NodeSpec's `traffic` and `interval_ns`
-
-// It runs once each node knows its destination.
-bool connect_network(Reader *reader);

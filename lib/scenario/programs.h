@@ -27,9 +27,6 @@ extern const Field program_fields[];
 
 bool read_date(Reader *reader, const Field *field, Tree *value, void *target);
 
-// It runs once the actors are read, and before they are connected.
-bool read_programs(Reader *reader);
-
 // Its status and those of its own metrics that are expected, all null.
 struct Scenario;
 json_t *program_blank_outcome(const struct Scenario *scenario, const ProgramSpec *program);

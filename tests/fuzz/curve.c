@@ -1,5 +1,5 @@
 // The reader of a modem's measured `errors`. A curve that is accepted must give chances.
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 #include "tests/fuzz/target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {

@@ -1,5 +1,5 @@
 // Prints every key of a scenario as JSON, from the field tables, for the tests to hold the docs to.
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 #include "sim/catalogue.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 // With `sea.current`, which carries it no higher than the surface and no lower than the bottom.
 #include "lib/scenario/motion.h"
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 
 static const double for_ever_s = 1e10;
 

@@ -1,5 +1,5 @@
 // The keys of each role. Those of its policies, strategies or models are in their own files.
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 
 #include "lib/phy/frame.h"
 #include "lib/transport/port.h"

@@ -1,22 +1,28 @@
 // How an entry becomes one actor or several.
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
 // Names become file names, service names and the steps of dotted paths.
+bool is_name(const char *text, size_t length) {
+    return strspn(text, NAME_LETTERS) == length && length <= NAME_LIMIT &&
+           isalnum((unsigned char)*text);
+}
+
+bool check_entry_name(Reader *reader, const Tree *entry) {
+    return is_name(entry->key, strlen(entry->key)) ||
+           BLAME(entry, reader->error,
+                 "a name has up to %d ASCII letters, digits, `-` and `_`, and begins with a "
+                 "letter or a digit",
+                 NAME_LIMIT);
+}
+
 static bool check_name(Reader *reader, const Tree *entry) {
-    const char *name = entry->key;
-    size_t length =
-        strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-");
-    if (name[length] || length > NAME_LIMIT || !isalnum((unsigned char)*name))
-        return BLAME(entry, reader->error,
-                     "a name has up to %d ASCII letters, digits, `-` and `_`, and begins with a "
-                     "letter or a digit",
-                     NAME_LIMIT);
-    return strcasecmp(name, "all") != 0 ||
-           BLAME(entry, reader->error, "`all` is kept for `send_to: all`");
+    return check_entry_name(reader, entry) &&
+           (strcasecmp(entry->key, "all") != 0 ||
+            BLAME(entry, reader->error, "`all` is kept for `send_to: all`"));
 }
 
 static ActorSpec blank_spec(const Scenario *scenario, Role role, Tree *entry) {

@@ -1,5 +1,5 @@
 // The recordings that a scenario names: a jammer's sound, and the sea's noise.
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 
 #include "lib/recordings/clip.h"
 

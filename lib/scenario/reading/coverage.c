@@ -1,6 +1,6 @@
 // Makes sure that the sea has all that the run will ask of it: water wherever an actor goes, and
 // imported arrivals for every link.
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 
 #include "lib/scenario/track.h"
 

@@ -1,5 +1,5 @@
 // A modem's measured `errors`: a table of SINR in dB and the share of frames that arrive.
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 
 #include <ctype.h>
 

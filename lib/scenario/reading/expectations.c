@@ -1,5 +1,5 @@
 // `expect`: bounds on metrics. Whether a metric exists is for the emulator's summary to say.
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 
 #include <float.h>
 

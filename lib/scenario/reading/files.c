@@ -1,5 +1,5 @@
 // The files that a scenario names, which go with it wherever it is saved.
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 
 #include "lib/core/file.h"
 

@@ -1,7 +1,7 @@
 // An actor's policy, strategy or model, and its options. Each kind reads its own. Those of the
 // others are accepted too, so that a sweep or a script can change the choice.
 #include "lib/options/json.h"
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 #include <stdlib.h>
 
 static size_t count_kinds(Kinds kinds) {

@@ -1,5 +1,5 @@
 // `links`: measured figures that replace the model's.
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 
 #include "lib/core/clock.h"
 

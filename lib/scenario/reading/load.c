@@ -1,6 +1,6 @@
 // From text to a scenario, stage by stage.
 #include "lib/core/file.h"
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 #include "lib/scenario/steering.h"
 
 #include <sys/stat.h>

@@ -1,5 +1,5 @@
 // A modem's defaults, its address and its port; and a node's, where it has a real modem.
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 
 #include "lib/scenario/ports.h"
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // An actor's `motion` and `track`, and the routes of an entry's several actors.
 #include "lib/scenario/motion.h"
 #include "lib/scenario/motions/recorded.h"
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 
 #include "lib/navigation/logged.h"
 

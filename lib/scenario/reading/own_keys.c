@@ -1,5 +1,5 @@
 // The `options` of an actor that is not a shipped one. Only that actor knows what they mean.
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 
 enum { OPTIONS_LIMIT_BYTES = 64 << 10 };
 

@@ -1,5 +1,5 @@
 // Positions, routes and counts, and how they are drawn from the seed.
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 
 #include "lib/core/random.h"
 #include "lib/scenario/motion.h"

@@ -1,5 +1,5 @@
 // What actors name outside themselves: peers, links, ports and model files.
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 
 #include "lib/actor/codec.h"
 #include "lib/scenario/ports.h"

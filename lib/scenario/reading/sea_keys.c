@@ -1,5 +1,5 @@
 // The keys of `sea` and of `reception`.
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 
 #include <ctype.h>
 

@@ -1,5 +1,5 @@
 // `--set PATH=VALUE`: edits the tree before it is read, so that it is checked like the file.
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 // Each jammer's band: the scenario's, or that of the modem that it aims at.
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 
 #include "lib/phy/grid.h"
 

@@ -1,5 +1,5 @@
 // The keys at a scenario's top level.
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 
 #include <strings.h>
 

@@ -1,16 +1,11 @@
 #include "lib/core/clock.h"
 #include "lib/scenario/ports.h"
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 
 #include <ctype.h>
 
 #define DEFAULT_DATE_S INT64_C(1767225600) // 2026-01-01
 #define LAST_DATE_S INT64_C(4102444800)    // 2100-01-01
-
-static bool is_name(const char *text, size_t length) {
-    return strspn(text, NAME_LETTERS) == length && length <= NAME_LIMIT &&
-           isalnum((unsigned char)*text);
-}
 
 // Only a warning, since awk's {print} looks the same.
 static void warn_of_unknown_port(Reader *reader, const Tree *word) {
@@ -109,11 +104,8 @@ const Field program_fields[] = {
 // It names a key, a log and a service.
 static bool check_name(Reader *reader, const Tree *entry) {
     const Scenario *scenario = scenario_of(reader);
-    if (!is_name(entry->key, strlen(entry->key)))
-        return BLAME(entry, reader->error,
-                     "a name has up to %d ASCII letters, digits, `-` and `_`, and begins with a "
-                     "letter or a digit",
-                     NAME_LIMIT);
+    if (!check_entry_name(reader, entry))
+        return false;
     int actor = scenario_find(scenario, entry->key);
     return actor < 0 || BLAME(entry, reader->error, "the name is taken in `%s`",
                               role_section(scenario->actors.items[actor].role));

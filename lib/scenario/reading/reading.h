@@ -1,10 +1,15 @@
-// What the files of reading/ share. Its load.c runs the stages. Private to lib/scenario.
+// What the files of this folder share. load.c runs the stages. Private to lib/scenario.
 #pragma once
 
 #include "lib/scenario/scenario.h"
 
 static inline Scenario *scenario_of(const Reader *reader) {
     return reader->context;
+}
+
+static inline void reader_warn(Reader *reader, const char *text) {
+    if (reader->warnings)
+        *APPEND(*reader->warnings) = text;
 }
 
 extern const Field scenario_fields[], sea_fields[], band_fields[], sensing_fields[], link_fields[],
@@ -16,29 +21,35 @@ static inline bool is_wildcard(const char *step) {
     return strcmp(step, "*") == 0;
 }
 
+// Of an actor or a program.
+bool is_name(const char *text, size_t length);
+bool check_entry_name(Reader *reader, const Tree *entry);
+
 // The index of the entry that `place` names. If `role` is not NULL, the entry must have that role.
 bool find_entry(Reader *reader, const char *name, const Role *role, const Tree *place,
                 unsigned *index);
 
-// The stages, in the order in which they run. programs.h and network.h have one each besides.
+// The stages, in the order in which they run.
 bool apply_setting(Reader *reader, const char *setting); // settings.c
 bool read_world(Reader *reader);                         // world.c
 bool read_ocean(Reader *reader);                         // ocean.c, as part of the world
 bool read_actors(Reader *reader);                        // actors.c
+bool read_programs(Reader *reader);                      // programs.c
 bool connect_actors(Reader *reader);                     // references.c
 bool connect_modems(Reader *reader);                     // modems.c
 bool aim_jammers(Reader *reader);                        // targets.c
+bool connect_network(Reader *reader);                    // network.c
 bool read_links(Reader *reader);                         // links.c
-bool read_script(Reader *reader);                        // ../script.c
-bool derive_timing(Reader *reader);                      // ../timing.c
-bool time_script(Reader *reader);                        // ../script.c
+bool read_script(Reader *reader);                        // script.c
+bool derive_timing(Reader *reader);                      // timing.c
+bool time_script(Reader *reader);                        // script.c
 bool check_coverage(Reader *reader);                     // coverage.c
 bool read_expectations(Reader *reader);                  // expectations.c
 
-// ../timing.c: for the rest of a run, whose timing is settled.
+// timing.c: for the rest of a run, whose timing is settled.
 void derive_neighbourhoods(Scenario *scenario);
 
-// ../network.c: gives each node's frames room for its own packets.
+// network.c: gives each node's frames room for its own packets.
 void size_frames(Scenario *scenario);
 
 // A path in a file starts from that file's folder, and one in an option from the current folder.
@@ -61,15 +72,18 @@ FieldReader read_area;  // Area
 FieldReader read_count; // int64_t, in an ActorSpec; it may be drawn
 bool is_many_routes(const Tree *list);
 
-// motions.c
+// ---- motions.c ----
+
 // For each of an entry's actors in turn, in one spec.
 bool take_motion(Reader *reader, ActorSpec *actor, size_t index, size_t count);
 void settle_motions(Reader *reader); // once all have been read
 
-// own_keys.c
+// ---- own_keys.c ----
+
 FieldReader read_own_options; // const char *: any mapping, as JSON
 
-// modems.c
+// ---- modems.c ----
+
 // Reads a modem's `model`, or a node's `modem`, on which its other keys' defaults depend.
 bool take_model_defaults(Reader *reader, ActorSpec *actor);
 
@@ -81,7 +95,8 @@ static inline Band mode_band(const Mode *mode) {
                   span_width(mode->span), 1};
 }
 
-// targets.c
+// ---- targets.c ----
+
 // Fails if the step leaves a jammer with nobody to act on, where a `target` would give it somebody.
 bool check_aim(Reader *reader, const Step *step, const Tree *place);
 
@@ -93,7 +108,8 @@ FieldReader read_errors;
 // It overwrites the text.
 bool curve_parse(char *text, DeliveryCurve *curve, Arena *memory, Error *error);
 
-// kinds.c
+// ---- kinds.c ----
+
 bool read_kind_among(Reader *reader, Kinds kinds, Tree *value, const Kind **kind);
 FieldReader read_node_modem; // a NodeSpec's `modem`
 FieldReader read_kind;       // an ActorSpec's `kind`, and what follows from it

@@ -1,7 +1,7 @@
 // Derives the parts of the slot, and the warm-up, that a scenario leaves open, and checks the rest.
 #include "lib/scenario/motion.h"
 #include "lib/scenario/neighbourhood.h"
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 
 #include <stdlib.h>
 

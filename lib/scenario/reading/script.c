@@ -1,7 +1,7 @@
 // `script`: timed changes, worked out in full at load so that none can fail during a run.
 #include "lib/scenario/script.h"
 
-#include "lib/scenario/reading.h"
+#include "lib/scenario/reading/reading.h"
 
 static bool read_set(Reader *reader, const Field *field, Tree *value, void *target) {
     (void)field;
