@@ -24,11 +24,16 @@ async function change(path, value) {
   const wish = { value, slot: Infinity };
   awaited.set(path, wish);
   const reply = await fetch(withSecret("set"), { method: "POST", body: JSON.stringify({ [path]: value }) })
-    .then((response) => response.json()).catch(() => ({ error: "the run cannot be reached" }));
+    .then((response) => response.json())
+    .catch(() => ({ error: "the run cannot be reached" }));
   const time = timeScale(run.state.setting);
   wish.slot = reply.slot ?? -Infinity;
   if (reply.error) tell(`Not changed: ${reply.error.replace(/^refused: /, "")}.`, true);
-  else tell(`${path} changes ${time.slotted ? "in" : "at"} ${time.moment(reply.slot, reply.time_s)}${reply.warnings.map((warning) => `, but ${warning}`).join("")}.`, reply.warnings.length > 0);
+  else
+    tell(
+      `${path} changes ${time.slotted ? "in" : "at"} ${time.moment(reply.slot, reply.time_s)}${reply.warnings.map((warning) => `, but ${warning}`).join("")}.`,
+      reply.warnings.length > 0,
+    );
 }
 
 function settleChanges(slotsPlayed) {
@@ -37,7 +42,9 @@ function settleChanges(slotsPlayed) {
 
 function valueText(value) {
   if (!Array.isArray(value)) return String(value ?? "");
-  return value.length === 1 && !Array.isArray(value[0]) ? String(value[0]) : JSON.stringify(value).replaceAll(",", ", ");
+  return value.length === 1 && !Array.isArray(value[0])
+    ? String(value[0])
+    : JSON.stringify(value).replaceAll(",", ", ");
 }
 
 // Gives a function that shows the run's value, unless the user's own is on its way or being typed.
@@ -47,8 +54,12 @@ function addInput(label, path, { value, choices }) {
   for (const choice of choices ?? []) add(input, "option", choice);
   if (!choices) Object.assign(input, { type: isFlag ? "checkbox" : "text", spellcheck: false, autocomplete: "off" });
   let isTyped = false;
-  input.oninput = () => { isTyped = true; };
-  input.onblur = () => { isTyped = false; };
+  input.oninput = () => {
+    isTyped = true;
+  };
+  input.onblur = () => {
+    isTyped = false;
+  };
   input.onchange = () => {
     isTyped = false;
     const text = input.value.trim() || "null";
@@ -66,7 +77,9 @@ function addInput(label, path, { value, choices }) {
 function controlsOf(state, path, place) {
   const moving = place ? { at: place.at, waypoints: place.waypoints } : {};
   const isOffered = ({ key }) => key !== "active" && (place || !["at", "waypoints", "speed"].includes(key));
-  return state.controls[path].filter(isOffered).map((control) => (control.key in moving ? { ...control, value: moving[control.key] } : control));
+  return state.controls[path]
+    .filter(isOffered)
+    .map((control) => (control.key in moving ? { ...control, value: moving[control.key] } : control));
 }
 
 function controlName(path, { key, unit }) {
@@ -91,7 +104,8 @@ function addEntry(list, path, title, kind) {
     if (kind === "jammer") show(note, valueOf("strategy") === "none" ? "silent: choose a strategy" : kind);
     if (!details.open) return;
     const controls = controlsOf(state, path, place);
-    for (const [key, { label }] of inputs) label.style.display = controls.some((control) => control.key === key) ? "" : "none";
+    for (const [key, { label }] of inputs)
+      label.style.display = controls.some((control) => control.key === key) ? "" : "none";
     for (const control of controls) {
       if (!inputs.has(control.key)) {
         const label = add(form, "label", controlName(path, control));
@@ -104,7 +118,11 @@ function addEntry(list, path, title, kind) {
 }
 
 function addControls(grid, run) {
-  const card = addCard(grid, { title: "Controls", width: "third controls", note: `A change acts ${timeScale(run.state.setting).slotted ? "at the next slot" : "shortly"}, and joins the saved scenario.` });
+  const card = addCard(grid, {
+    title: "Controls",
+    width: "third controls",
+    note: `A change acts ${timeScale(run.state.setting).slotted ? "at the next slot" : "shortly"}, and joins the saved scenario.`,
+  });
   const fieldset = add(card, "fieldset", "", "entries");
   const entries = new Map();
   for (const role of Object.keys(SECTIONS)) {
@@ -117,14 +135,17 @@ function addControls(grid, run) {
   }
   entries.set("sea", addEntry(fieldset, "sea", "The sea", ""));
   const refresh = () => {
-    const places = new Map(run.actors.filter(({ name, entry }) => name === entry).map((actor) => [entryPath(actor), actor]));
+    const places = new Map(
+      run.actors.filter(({ name, entry }) => name === entry).map((actor) => [entryPath(actor), actor]),
+    );
     for (const [path, entry] of entries) entry.refresh(run.state, places.get(path));
     fieldset.disabled = !run.isLive;
   };
   fieldset.addEventListener("toggle", refresh, true);
   const reveal = (actor) => {
     for (const [path, { details }] of entries) details.open = path === entryPath(actor);
-    fieldset.scrollTop += entries.get(entryPath(actor)).details.getBoundingClientRect().top - fieldset.getBoundingClientRect().top - 8;
+    fieldset.scrollTop +=
+      entries.get(entryPath(actor)).details.getBoundingClientRect().top - fieldset.getBoundingClientRect().top - 8;
   };
   return { refresh, reveal };
 }

@@ -5,7 +5,18 @@ const LAG_S = 0.2; // of wall time. The pictures run this far behind, and so mov
 const DRAWING_PERIOD_MS = 40;
 const EVENT_LIMIT = 6000; // of each kind
 
-const run = { state: {}, actors: [], moves: 0, sounds: [], frames: [], flights: [], alarms: [], marks: [], isLive: true, hasOutsiders: false };
+const run = {
+  state: {},
+  actors: [],
+  moves: 0,
+  sounds: [],
+  frames: [],
+  flights: [],
+  alarms: [],
+  marks: [],
+  isLive: true,
+  hasOutsiders: false,
+};
 const clock = { told: 0, toldAt: 0, shown: 0, hasBegun: false, hasEnded: false };
 let page = null;
 
@@ -46,8 +57,11 @@ function addLiveFlights(grid) {
 function buildPage() {
   const { title, setting } = run.state;
   waiting.remove();
-  addHeading("live", title || "A run", [...(timeScale(setting).slotted ? [`slots of ${short(setting.slot_s)} s`] : []), plural(setting.channels, "channel"),
-    setting.speed === 1 ? "in real time" : `at ${short(setting.speed)} times real time`]);
+  addHeading("live", title || "A run", [
+    ...(timeScale(setting).slotted ? [`slots of ${short(setting.slot_s)} s`] : []),
+    plural(setting.channels, "channel"),
+    setting.speed === 1 ? "in real time" : `at ${short(setting.speed)} times real time`,
+  ]);
   document.body.lastChild.prepend(statusLine, " · ");
   const refreshTiles = addLiveTiles(run);
   const grid = addSection();
@@ -57,8 +71,16 @@ function buildPage() {
   const drawFlights = addLiveFlights(grid);
   const dialogues = addDialogues(grid, run);
   const refreshMetrics = addLiveMetrics(grid, run);
-  const changes = addLog(grid, { title: "Changes", note: "The script's and the live ones, as they act. Each is a dashed line above." });
-  return { panels: [refreshTiles, refreshMetrics, controls.refresh], pictures: [drawMap, drawChannels, drawFlights], dialogues, changes };
+  const changes = addLog(grid, {
+    title: "Changes",
+    note: "The script's and the live ones, as they act. Each is a dashed line above.",
+  });
+  return {
+    panels: [refreshTiles, refreshMetrics, controls.refresh],
+    pictures: [drawMap, drawChannels, drawFlights],
+    dialogues,
+    changes,
+  };
 }
 
 function takeSounds({ sounds = [], unsent = [], frames = [], alarms = [] }) {
@@ -67,9 +89,20 @@ function takeSounds({ sounds = [], unsent = [], frames = [], alarms = [] }) {
   run.hasOutsiders ||= sounds.some((sound) => rowsOf(sound, setting)[0] === setting.channels);
   for (const { source, start_s: cut } of unsent)
     for (const sound of run.sounds) if (sound.source === source) sound.end_s = Math.min(sound.end_s, cut);
-  run.frames.push(...frames.filter(({ kind, fate }) => !kind.startsWith("forged") && fate !== "unfinished" && (kind !== "ack" || fate !== "delivered")));
+  run.frames.push(
+    ...frames.filter(
+      ({ kind, fate }) =>
+        !kind.startsWith("forged") && fate !== "unfinished" && (kind !== "ack" || fate !== "delivered"),
+    ),
+  );
   run.flights.push(...frames);
-  run.alarms.push(...alarms.map(({ slot, channel }) => ({ start_s: slot * setting.slot_s, end_s: (slot + 1) * setting.slot_s, channel })));
+  run.alarms.push(
+    ...alarms.map(({ slot, channel }) => ({
+      start_s: slot * setting.slot_s,
+      end_s: (slot + 1) * setting.slot_s,
+      channel,
+    })),
+  );
 }
 
 function takeLogs({ steps = [], serial = [] }) {
@@ -82,7 +115,8 @@ function takeLogs({ steps = [], serial = [] }) {
 }
 
 function forgetBefore(time) {
-  for (const kind of ["sounds", "frames", "flights", "alarms"]) run[kind] = run[kind].filter(({ end_s: end }) => end > time).slice(-EVENT_LIMIT);
+  for (const kind of ["sounds", "frames", "flights", "alarms"])
+    run[kind] = run[kind].filter(({ end_s: end }) => end > time).slice(-EVENT_LIMIT);
   while (run.marks[0]?.x < time) run.marks.shift();
 }
 
@@ -91,16 +125,23 @@ function take(update) {
   if (!run.state.setting) return;
   if (Object.keys(update.state?.actors ?? {}).length) listActors();
   page ??= buildPage();
-  if (update.is_opening) { // what was missed comes again, with what was not
+  if (update.is_opening) {
+    // what was missed comes again, with what was not
     forgetBefore(Infinity);
     for (const log of [page.changes, ...page.dialogues.values()]) log.clear();
   }
   takeSounds(update);
   takeLogs(update);
   if (update.time_s === undefined) return;
-  Object.assign(clock, { told: update.time_s, toldAt: performance.now(), hasBegun: clock.hasBegun || update.has_begun, hasEnded: update.has_ended });
+  Object.assign(clock, {
+    told: update.time_s,
+    toldAt: performance.now(),
+    hasBegun: clock.hasBegun || update.has_begun,
+    hasEnded: update.has_ended,
+  });
   if (update.left_out) clock.crowdedAt = clock.toldAt;
-  if (document.hidden || run.sounds.length > 2 * EVENT_LIMIT) forgetBefore(clock.told - KEPT_SLOTS * run.state.setting.slot_s);
+  if (document.hidden || run.sounds.length > 2 * EVENT_LIMIT)
+    forgetBefore(clock.told - KEPT_SLOTS * run.state.setting.slot_s);
 }
 
 function statusText() {
@@ -110,7 +151,8 @@ function statusText() {
   if (!clock.hasBegun) return "Waiting for the actors to join and warm up";
   const crowded = performance.now() - clock.crowdedAt < 3000 ? " (too many sounds to draw them all)" : "";
   const whole = (number) => Math.floor(Math.max(number, 0)).toLocaleString("en");
-  if (!timeScale(run.state.setting).slotted) return `${whole(clock.told)}${duration ? ` of ${whole(duration)}` : ""} s${crowded}`;
+  if (!timeScale(run.state.setting).slotted)
+    return `${whole(clock.told)}${duration ? ` of ${whole(duration)}` : ""} s${crowded}`;
   return `Slot ${whole(clock.told / slot)}${slots ? ` of ${whole(slots)}` : ""}${crowded}`;
 }
 

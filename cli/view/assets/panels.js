@@ -15,10 +15,21 @@ const talkersOf = ({ nodes, modems }) => Object.entries({ ...nodes, ...modems })
 function headlines({ metrics, setting, actors }) {
   const total = (count) => sum(talkersOf(metrics).map(([, talker]) => count(talker)));
   const senders = Object.keys(metrics.nodes).filter((name) => (actors[name]?.send_to ?? "all") !== "all");
-  const counts = [[total(({ sent }) => sent), "frames sent"], [total(({ delivered }) => delivered), "frames delivered"], [total(({ lost }) => lost.jammer), "frames jammed"]];
-  const network = setting.relays || (senders.length && !timeScale(setting).slotted) ? [[metrics.network.delivery_ratio, "delivery ratio"], [metrics.network.delay_s, "mean delay (s)"]]
-    : senders.slice(0, 1).map((name) => [metrics.nodes[name].throughput, `${name}: throughput`]);
-  const sniffers = Object.entries(metrics.sniffers).slice(0, 1).map(([name, sniffer]) => [sniffer.detection_rate, `${name}: detection rate`]);
+  const counts = [
+    [total(({ sent }) => sent), "frames sent"],
+    [total(({ delivered }) => delivered), "frames delivered"],
+    [total(({ lost }) => lost.jammer), "frames jammed"],
+  ];
+  const network =
+    setting.relays || (senders.length && !timeScale(setting).slotted)
+      ? [
+          [metrics.network.delivery_ratio, "delivery ratio"],
+          [metrics.network.delay_s, "mean delay (s)"],
+        ]
+      : senders.slice(0, 1).map((name) => [metrics.nodes[name].throughput, `${name}: throughput`]);
+  const sniffers = Object.entries(metrics.sniffers)
+    .slice(0, 1)
+    .map(([name, sniffer]) => [sniffer.detection_rate, `${name}: detection rate`]);
   return [...(metrics.is_partial ? [] : counts), ...network, ...sniffers];
 }
 
@@ -35,12 +46,27 @@ function addLiveTiles(run) {
 
 function metricRows({ metrics }) {
   // An Ack that is still on its way counts as late, so those are left out.
-  const losses = ({ lost, lost_acks: acks }) => Object.entries({ ...lost, ack: acks && lost.ack - acks.late }).filter(([, count]) => count).map(([cause, count]) => `${short(count)} ${cause === "ack" ? "with their Acks" : `to ${spaced(cause)}`}`).join(", ");
-  const talker = ([name, one]) => [name, `${short(one.delivered)} of ${plural(one.sent, "frame")} delivered${losses(one) && `; lost: ${losses(one)}`}`];
+  const losses = ({ lost, lost_acks: acks }) =>
+    Object.entries({ ...lost, ack: acks && lost.ack - acks.late })
+      .filter(([, count]) => count)
+      .map(([cause, count]) => `${short(count)} ${cause === "ack" ? "with their Acks" : `to ${spaced(cause)}`}`)
+      .join(", ");
+  const talker = ([name, one]) => [
+    name,
+    `${short(one.delivered)} of ${plural(one.sent, "frame")} delivered${losses(one) && `; lost: ${losses(one)}`}`,
+  ];
   return [
-    ...talkersOf(metrics).filter(([, { sent }]) => sent).map(talker),
-    ...Object.entries(metrics.jammers).map(([name, one]) => [name, `${plural(one.frames_destroyed, "frame")} destroyed, with ${short(one.energy_j)} J`]),
-    ...Object.entries(metrics.sniffers).map(([name, one]) => [name, `${short(one.bursts_caught)} of ${plural(one.bursts, "burst")} caught; false-alarm rate ${short(one.false_alarm_rate)}`]),
+    ...talkersOf(metrics)
+      .filter(([, { sent }]) => sent)
+      .map(talker),
+    ...Object.entries(metrics.jammers).map(([name, one]) => [
+      name,
+      `${plural(one.frames_destroyed, "frame")} destroyed, with ${short(one.energy_j)} J`,
+    ]),
+    ...Object.entries(metrics.sniffers).map(([name, one]) => [
+      name,
+      `${short(one.bursts_caught)} of ${plural(one.bursts, "burst")} caught; false-alarm rate ${short(one.false_alarm_rate)}`,
+    ]),
     ...Object.entries(metrics.primaries).map(([name, one]) => [name, `occupancy ${short(one.occupancy)}`]),
   ];
 }
@@ -62,7 +88,9 @@ function addLiveMetrics(grid, run) {
 function addLog(grid, spec) {
   const log = Object.assign(add(addCard(grid, spec), "div", "", "log"), { role: "log", tabIndex: 0 });
   let [follows, isDue] = [true, false];
-  log.onscroll = () => { follows = log.scrollHeight - log.scrollTop - log.clientHeight < 30; };
+  log.onscroll = () => {
+    follows = log.scrollHeight - log.scrollTop - log.clientHeight < 30;
+  };
   const append = (cells, className = "") => {
     const line = add(log, "div", "", className);
     for (const cell of cells) add(line, "span", cell);
@@ -80,5 +108,10 @@ function addLog(grid, spec) {
 // By the modems' names.
 function addDialogues(grid, run) {
   const modems = run.actors.filter(({ role }) => role === "modem").slice(0, DIALOGUE_LIMIT);
-  return new Map(modems.map(({ name }) => [name, addLog(grid, { title: `${name} and its host`, note: "→ is from the host, and ← from the modem." })]));
+  return new Map(
+    modems.map(({ name }) => [
+      name,
+      addLog(grid, { title: `${name} and its host`, note: "→ is from the host, and ← from the modem." }),
+    ]),
+  );
 }

@@ -9,8 +9,15 @@ function channelAxis(setting) {
   const step = Math.ceil(setting.channels / 16);
   const kilohertz = (channel) => Number(((setting.low_hz + (channel + 0.5) * setting.channel_hz) / 1000).toFixed(2));
   return {
-    label: "channel (centre in kHz)", min: -0.5, max: setting.channels - 0.5, grid: { display: false },
-    afterBuildTicks: (axis) => { axis.ticks = range(setting.channels).filter((k) => k % step === 0).map((value) => ({ value })); },
+    label: "channel (centre in kHz)",
+    min: -0.5,
+    max: setting.channels - 0.5,
+    grid: { display: false },
+    afterBuildTicks: (axis) => {
+      axis.ticks = range(setting.channels)
+        .filter((k) => k % step === 0)
+        .map((value) => ({ value }));
+    },
     ticks: { autoSkip: false, callback: (channel) => `${channel} (${kilohertz(channel)})` },
   };
 }
@@ -31,7 +38,12 @@ const SYMBOLS = {
   jammer: { label: "frame jammed", pointStyle: "crossRot", borderColor: "#8f2d00", borderWidth: 2 },
   lost: { label: "frame or Ack lost otherwise", pointStyle: "circle", backgroundColor: "#fff", borderColor: INK.black },
 };
-const swatch = (label, backgroundColor) => ({ label, backgroundColor, borderColor: backgroundColor, pointStyle: "rect" });
+const swatch = (label, backgroundColor) => ({
+  label,
+  backgroundColor,
+  borderColor: backgroundColor,
+  pointStyle: "rect",
+});
 
 const ALARM_KEY = { label: "sniffer says “jammed”", pointStyle: "line", borderColor: INK.black, borderWidth: 4 };
 const WATER_KEY = [swatch("primary", PRIMARY_FILL), swatch("jammer", JAMMER_FILL), ...Object.values(SYMBOLS)];
@@ -46,7 +58,8 @@ function drawSymbol(pen, scales, fate, [time, channel], slotLength = 1) {
   const height = scales.y.getPixelForValue(0) - scales.y.getPixelForValue(1);
   const { pointStyle, backgroundColor, borderColor, borderWidth = 1 } = symbol;
   const radius = Math.max(1, Math.min(width, height, 16) * (pointStyle === "circle" ? 0.32 : 0.5));
-  if (pen instanceof SvgPen && !backgroundColor) { // or it would be lost in the hatching
+  if (pen instanceof SvgPen && !backgroundColor) {
+    // or it would be lost in the hatching
     pen.fillStyle = "#fff";
     Chart.helpers.drawPoint(pen, { pointStyle: "rect", radius: 1.3 * radius }, ...pixelOf(scales, [time, channel]));
   }

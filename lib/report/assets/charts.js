@@ -9,8 +9,18 @@
 "use strict";
 
 // Okabe and Ito's colours for colour-blind readers. Markers and dashes tell series apart as well.
-const INK = { blue: "#0072b2", red: "#d55e00", green: "#009e73", orange: "#e69f00", pink: "#cc79a7",
-  sky: "#56b4e9", black: "#1c2430", yellow: "#f0e442", grey: "#9aa4b0", pale: "#dfe4ea" };
+const INK = {
+  blue: "#0072b2",
+  red: "#d55e00",
+  green: "#009e73",
+  orange: "#e69f00",
+  pink: "#cc79a7",
+  sky: "#56b4e9",
+  black: "#1c2430",
+  yellow: "#f0e442",
+  grey: "#9aa4b0",
+  pale: "#dfe4ea",
+};
 const PALETTE = Object.values(INK);
 const MARKERS = ["circle", "rect", "triangle", "rectRot", "crossRot", "star", "cross"];
 const MARKED_POINT_LIMIT = 25;
@@ -52,8 +62,14 @@ const errorBars = {
       if (!margin) return;
       const { x } = meta.data[i];
       const [low, high] = [y - margin, y + margin].map((end) => clamp(chart.scales.y.getPixelForValue(end)));
-      strokePath(chart.ctx, meta.type === "bar" ? INK.black : borderColor, [],
-        [x, low, x, high], [x - 4, low, x + 4, low], [x - 4, high, x + 4, high]);
+      strokePath(
+        chart.ctx,
+        meta.type === "bar" ? INK.black : borderColor,
+        [],
+        [x, low, x, high],
+        [x - 4, low, x + 4, low],
+        [x - 4, high, x + 4, high],
+      );
     });
   },
 };
@@ -65,7 +81,8 @@ const errorBands = {
     Chart.helpers.clipArea(ctx, chartArea);
     ctx.globalAlpha = 0.18;
     for (const { data: points, borderColor } of data.datasets.filter((_, i) => chart.isDatasetVisible(i))) {
-      const edge = (side) => points.filter(({ margin }) => margin !== null).map(({ x, y, margin }) => [x, y + side * margin]);
+      const edge = (side) =>
+        points.filter(({ margin }) => margin !== null).map(({ x, y, margin }) => [x, y + side * margin]);
       ctx.fillStyle = borderColor;
       ctx.beginPath();
       for (const point of [...edge(1), ...edge(-1).reverse()]) ctx.lineTo(...pixelOf(scales, point));
@@ -84,7 +101,12 @@ const tidyTicks = {
     for (const axis of Object.values(scales).filter(({ type }) => type !== "category")) {
       const place = ({ value }) => axis.getPixelForValue(value);
       const reach = ({ label }) => (axis.isHorizontal() ? ctx.measureText(label).width / 2 + 3 : 6.5);
-      const rank = (tick) => (axis.type === "logarithmic" && Number.isInteger(Math.log10(tick.value)) ? 0 : tick === axis.ticks[0] || tick === axis.ticks.at(-1) ? 1 : 2);
+      const rank = (tick) =>
+        axis.type === "logarithmic" && Number.isInteger(Math.log10(tick.value))
+          ? 0
+          : tick === axis.ticks[0] || tick === axis.ticks.at(-1)
+            ? 1
+            : 2;
       const kept = [];
       for (const tick of axis.ticks.filter(({ label }) => label !== "").sort((a, b) => rank(a) - rank(b))) {
         if (kept.every((other) => Math.abs(place(tick) - place(other)) >= reach(tick) + reach(other))) kept.push(tick);
@@ -103,7 +125,12 @@ const uprightMarks = (marks) => ({
       const x = scales.x.getPixelForValue(mark.x);
       if (x < Math.max(chartArea.left, free) || x > chartArea.right) continue;
       strokePath(ctx, INK.black, [4, 3], [x, chartArea.top, x, mark.brief ? chartArea.top + 11 : chartArea.bottom]);
-      Object.assign(ctx, { fillStyle: INK.black, textAlign: "center", textBaseline: "bottom", font: "600 11px system-ui" });
+      Object.assign(ctx, {
+        fillStyle: INK.black,
+        textAlign: "center",
+        textBaseline: "bottom",
+        font: "600 11px system-ui",
+      });
       ctx.fillText(mark.label, x, chartArea.top - 1);
       free = x + 8 + 7 * mark.label.length;
     }
@@ -113,11 +140,19 @@ const uprightMarks = (marks) => ({
 function axisOptions({ label, min, max, log, whole, categories, column, ...more }, upright) {
   const type = categories ? "category" : log ? "logarithmic" : "linear";
   const cut = (text) => (text.length > CATEGORY_LETTERS ? `${text.slice(0, CATEGORY_LETTERS - 1)}…` : text);
-  const ticks = categories ? { autoSkip: categories.length > 12, maxRotation: 90, callback: (i) => cut(String(categories[i])) }
+  const ticks = categories
+    ? { autoSkip: categories.length > 12, maxRotation: 90, callback: (i) => cut(String(categories[i])) }
     : { maxRotation: 0, autoSkip: !log, autoSkipPadding: 14, includeBounds: false };
   if (whole) ticks.precision = 0;
-  return { type, min, max, ticks, title: { display: true, text: wrap(label, upright ? 31 : 46) },
-    grid: { color: "#edf0f3", display: !categories }, ...more };
+  return {
+    type,
+    min,
+    max,
+    ticks,
+    title: { display: true, text: wrap(label, upright ? 31 : 46) },
+    grid: { color: "#edf0f3", display: !categories },
+    ...more,
+  };
 }
 
 // Puts a Chart.js configuration in a card, with all that every chart shares.
@@ -129,11 +164,21 @@ function addCanvas(card, spec, { type, data, options = {}, plugins = [] }) {
   canvas.setAttribute("aria-label", spec.title);
   addDownload(card, "PNG", () => canvas.toDataURL());
   addDownload(card, "SVG", () => svgLink(paperSvg(chart, spec, COLUMN_WIDTH)), ", for one column of a paper");
-  if (spec.width === "whole") addDownload(card, "SVG wide", () => svgLink(paperSvg(chart, spec, PAGE_WIDTH)), ", for both columns of a paper");
-  const generateLabels = (drawn) => Chart.defaults.plugins.legend.labels.generateLabels(drawn)
-    .map((key) => ({ ...key, lineDash: key.pointStyle === "line" ? drawn.data.datasets[key.datasetIndex].borderDash : [] }));
-  const legend = { position: spec.legend ? "top" : "bottom", title: { display: Boolean(spec.legend), text: spec.legend, padding: 3 },
-    labels: { usePointStyle: true, boxWidth: 8, boxHeight: 8, generateLabels }, ...options.plugins?.legend };
+  if (spec.width === "whole")
+    addDownload(card, "SVG wide", () => svgLink(paperSvg(chart, spec, PAGE_WIDTH)), ", for both columns of a paper");
+  const generateLabels = (drawn) =>
+    Chart.defaults.plugins.legend.labels
+      .generateLabels(drawn)
+      .map((key) => ({
+        ...key,
+        lineDash: key.pointStyle === "line" ? drawn.data.datasets[key.datasetIndex].borderDash : [],
+      }));
+  const legend = {
+    position: spec.legend ? "top" : "bottom",
+    title: { display: Boolean(spec.legend), text: spec.legend, padding: 3 },
+    labels: { usePointStyle: true, boxWidth: 8, boxHeight: 8, generateLabels },
+    ...options.plugins?.legend,
+  };
   const chart = new Chart(canvas, {
     type,
     data,
@@ -158,7 +203,12 @@ function dataset({ kind: usual, x: { categories } }, { name, points, colour, das
     backgroundColor: dashed ? "#fff" : ink,
     borderWidth: kind === "areas" ? 0 : kind === "bars" && !dashed ? 0 : 1.8,
     borderDash: dashed ? [5, 4] : [],
-    pointStyle: kind === "bars" || kind === "areas" ? "rect" : !marked ? "line" : MARKERS[(Number.isInteger(colour) ? colour : i) % MARKERS.length],
+    pointStyle:
+      kind === "bars" || kind === "areas"
+        ? "rect"
+        : !marked
+          ? "line"
+          : MARKERS[(Number.isInteger(colour) ? colour : i) % MARKERS.length],
     pointRadius: marked ? 3.5 : 0,
     showLine: kind !== "points",
     stepped: kind === "steps",
@@ -171,7 +221,8 @@ function dataset({ kind: usual, x: { categories } }, { name, points, colour, das
 function chartRows({ x, y, series }) {
   const margins = series.some(({ points }) => points.some((point) => point[2] != null));
   const rows = series.flatMap(({ name, points }) =>
-    points.map(([at, value, margin]) => [name, x.categories?.[at] ?? at, value, ...(margins ? [margin] : [])]));
+    points.map(([at, value, margin]) => [name, x.categories?.[at] ?? at, value, ...(margins ? [margin] : [])]),
+  );
   return [["series", x.column ?? x.label, y.label, ...(margins ? ["ci95"] : [])], ...rows];
 }
 
@@ -181,28 +232,54 @@ function ticksAtPoints({ x, series }) {
   if (places.length < 2 || places.length > 8 || x.min !== undefined) return x;
   const spare = 0.05 * (places.at(-1) - places[0]);
   const [min, max] = x.log ? [places[0] / 1.25, places.at(-1) * 1.25] : [places[0] - spare, places.at(-1) + spare];
-  return { ...x, min, max, ticks: { autoSkip: false, maxRotation: 0, callback: (value) => value.toLocaleString("en", { maximumSignificantDigits: 6 }) },
-    afterBuildTicks: (axis) => { axis.ticks = places.map((value) => ({ value })); } };
+  return {
+    ...x,
+    min,
+    max,
+    ticks: {
+      autoSkip: false,
+      maxRotation: 0,
+      callback: (value) => value.toLocaleString("en", { maximumSignificantDigits: 6 }),
+    },
+    afterBuildTicks: (axis) => {
+      axis.ticks = places.map((value) => ({ value }));
+    },
+  };
 }
 
 function addChart(parent, given) {
   const spec = { kind: "line", ...given };
   if (spec.kind === "line") spec.x = ticksAtPoints(spec);
-  const ends = spec.series.flatMap(({ points }) => points.filter((p) => p[2]).flatMap(([, y, margin]) => [y - margin, y + margin]));
+  const ends = spec.series.flatMap(({ points }) =>
+    points.filter((p) => p[2]).flatMap(([, y, margin]) => [y - margin, y + margin]),
+  );
   const everNegative = spec.series.some(({ points }) => points.some(([, y]) => y < 0));
-  const isFlat = new Set(spec.series.flatMap(({ points }) => points.map(([, y]) => y).filter(Number.isFinite))).size < 2;
-  spec.y = { stacked: spec.kind === "areas", ...(isFlat && { beginAtZero: true }), suggestedMax: ends.length ? Math.max(...ends) : undefined,
-    suggestedMin: ends.length ? Math.max(Math.min(...ends), everNegative ? -Infinity : 0) : undefined, ...spec.y };
+  const isFlat =
+    new Set(spec.series.flatMap(({ points }) => points.map(([, y]) => y).filter(Number.isFinite))).size < 2;
+  spec.y = {
+    stacked: spec.kind === "areas",
+    ...(isFlat && { beginAtZero: true }),
+    suggestedMax: ends.length ? Math.max(...ends) : undefined,
+    suggestedMin: ends.length ? Math.max(Math.min(...ends), everNegative ? -Infinity : 0) : undefined,
+    ...spec.y,
+  };
   const label = ({ dataset: { label: name }, raw }) => `${name}: ${withMargin(raw.y, raw.margin)}`;
-  return addCanvas(addCard(parent, spec, () => chartRows(spec)), spec, {
-    type: spec.kind === "bars" ? "bar" : "line",
-    data: { labels: spec.x.categories, datasets: spec.series.map((series, i) => dataset(spec, series, i)) },
-    options: {
-      interaction: { mode: "nearest", intersect: false },
-      plugins: { legend: { display: spec.series.length > 1 && spec.series.length <= 24 }, tooltip: { callbacks: { label } } },
+  return addCanvas(
+    addCard(parent, spec, () => chartRows(spec)),
+    spec,
+    {
+      type: spec.kind === "bars" ? "bar" : "line",
+      data: { labels: spec.x.categories, datasets: spec.series.map((series, i) => dataset(spec, series, i)) },
+      options: {
+        interaction: { mode: "nearest", intersect: false },
+        plugins: {
+          legend: { display: spec.series.length > 1 && spec.series.length <= 24 },
+          tooltip: { callbacks: { label } },
+        },
+      },
+      plugins: [spec.kind === "bands" ? errorBands : errorBars],
     },
-    plugins: [spec.kind === "bands" ? errorBands : errorBars],
-  });
+  );
 }
 
 // A picture inside a chart's axes. `paint(pen, scales)` draws it, and `key` styles the legend.
@@ -216,7 +293,9 @@ function addPicture(card, spec, paint, key = [], annotate = null) {
       paint(ctx, scales);
       Chart.helpers.unclipArea(ctx);
     },
-    afterDatasetsDraw: ({ ctx, scales }) => { annotate?.(ctx, scales); },
+    afterDatasetsDraw: ({ ctx, scales }) => {
+      annotate?.(ctx, scales);
+    },
   };
   const options = { events: [], plugins: { legend: { display: key.length > 0 } } };
   return addCanvas(card, spec, { type: "scatter", data: { datasets }, options, plugins: [painter] });

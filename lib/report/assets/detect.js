@@ -13,7 +13,12 @@ const SIZE = { width: 1100, height: 440 };
 const PAPER_HEIGHT = 250;
 const KEY_HEIGHT = 16;
 
-const plotIn = (width, height) => ({ left: width > COLUMN_WIDTH ? 84 : 66, top: 10, width: width - (width > COLUMN_WIDTH ? 100 : 80), height: height - 60 });
+const plotIn = (width, height) => ({
+  left: width > COLUMN_WIDTH ? 84 : 66,
+  top: 10,
+  width: width - (width > COLUMN_WIDTH ? 100 : 80),
+  height: height - 60,
+});
 
 function add(parent, tag, text = "", className = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
@@ -57,7 +62,8 @@ function drawVerdicts(pen, plot, recording) {
   for (let subband = 0; subband < subbands; subband++) {
     const top = plot.height - (subband + 1) * height;
     const names = Array.from({ length: columns }, (_, column) =>
-      shownClass(classes, shares.subarray(column * verdicts.height + subband * classes.length)));
+      shownClass(classes, shares.subarray(column * verdicts.height + subband * classes.length)),
+    );
     for (let first = 0, end = 1; first < columns; first = end++) {
       while (names[end] === names[first]) end++;
       const colour = COLOURS[names[first]];
@@ -101,7 +107,11 @@ function drawAxes(pen, plot, recording) {
   }
   pen.fillText(recording.has_gaps ? "Time without the gaps, s" : "Time, s", plot.width / 2, plot.height + 36);
   pen.rotate(-Math.PI / 2);
-  pen.fillText(`${recording.is_retuned ? "Above the band's lower edge" : "Frequency"}, ${unit}`, -plot.height / 2, 10 - plot.left);
+  pen.fillText(
+    `${recording.is_retuned ? "Above the band's lower edge" : "Frequency"}, ${unit}`,
+    -plot.height / 2,
+    10 - plot.left,
+  );
 }
 
 // Gives the decibels from white to black.
@@ -117,7 +127,9 @@ function drawPicture(pen, plot, recording) {
 
 function pictureSvg(recording) {
   const names = Object.keys(COLOURS).filter((name) => recording.counts[name] > 0);
-  const pen = new SvgPen(COLUMN_WIDTH, PAPER_HEIGHT + KEY_HEIGHT * Math.ceil(names.length / 3), { hatches: new Map(Object.values(COLOURS).map((colour, i) => [colour, i + 1])) });
+  const pen = new SvgPen(COLUMN_WIDTH, PAPER_HEIGHT + KEY_HEIGHT * Math.ceil(names.length / 3), {
+    hatches: new Map(Object.values(COLOURS).map((colour, i) => [colour, i + 1])),
+  });
   pen.fillStyle = "#fff";
   pen.fillRect(0, 0, ...pen.size);
   drawPicture(pen, plotIn(COLUMN_WIDTH, PAPER_HEIGHT), recording);
@@ -147,7 +159,11 @@ function addPicture(section, recording) {
     keys.append(" ");
   }
   const save = Object.assign(add(keys, "button", "SVG"), { title: "Save as SVG, for one column of a paper" });
-  save.onclick = () => Object.assign(document.createElement("a"), { href: svgLink(pictureSvg(recording)), download: "spectrogram.svg" }).click();
+  save.onclick = () =>
+    Object.assign(document.createElement("a"), {
+      href: svgLink(pictureSvg(recording)),
+      download: "spectrogram.svg",
+    }).click();
   add(section, "p", `Darker is louder: ${rangeDb} dB from white to black. Colours are the windows' classes.`, "quiet");
 }
 
@@ -155,8 +171,14 @@ function addChannel(section, recording, channel, picture) {
   const examined = `the ${short(duration(recording))} s examined`;
   const finding = channel.jammed_s ? `jamming for ${short(channel.jammed_s)} s of` : "no jamming in";
   add(section, "p", `Channel ${channel.channel}: ${finding} ${examined}.`, channel.jammed_s ? "fault" : "");
-  if (channel.noise_rose_s) add(section, "p", `The noise rose for ${short(channel.noise_rose_s)} s. That is neither jamming nor an all-clear.`);
-  if (channel.unknown_transmitter_s) add(section, "p", `An unknown transmitter sent for ${short(channel.unknown_transmitter_s)} s. That is neither jamming nor an all-clear.`);
+  if (channel.noise_rose_s)
+    add(section, "p", `The noise rose for ${short(channel.noise_rose_s)} s. That is neither jamming nor an all-clear.`);
+  if (channel.unknown_transmitter_s)
+    add(
+      section,
+      "p",
+      `An unknown transmitter sent for ${short(channel.unknown_transmitter_s)} s. That is neither jamming nor an all-clear.`,
+    );
   if (picture) addPicture(section, { ...recording, ...channel, ...picture });
 }
 
@@ -175,7 +197,14 @@ function addEvents(section, recording) {
   addRow("th", ["From, s", "To, s", "Low, Hz", "High, Hz", "Class", "Pattern", "Confidence", "Reported, s", "Channel"]);
   for (const e of events.sort((a, b) => a.start_s - b.start_s || a.subband - b.subband)) {
     const span = [e.start_s.toFixed(3), e.end_s.toFixed(3), e.low_hz.toFixed(0), e.high_hz.toFixed(0)];
-    addRow("td", [...span, e.class ?? e.notice, e.pattern ?? "", e.confidence?.toFixed(2) ?? "", e.reported_s.toFixed(3), e.channel]);
+    addRow("td", [
+      ...span,
+      e.class ?? e.notice,
+      e.pattern ?? "",
+      e.confidence?.toFixed(2) ?? "",
+      e.reported_s.toFixed(3),
+      e.channel,
+    ]);
   }
 }
 

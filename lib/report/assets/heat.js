@@ -4,7 +4,13 @@
 const SCALE_WIDTH = 78;
 const SCALE_STEPS = 48;
 // They darken steadily, so the order holds in grey and for colour-blind readers.
-const HEAT_COLOURS = [[255, 247, 188], [150, 214, 130], [48, 160, 160], [44, 96, 160], [38, 32, 84]];
+const HEAT_COLOURS = [
+  [255, 247, 188],
+  [150, 214, 130],
+  [48, 160, 160],
+  [44, 96, 160],
+  [38, 32, 84],
+];
 
 function heatColour(share) {
   const place = Math.min(Math.max(share, 0), 1) * (HEAT_COLOURS.length - 1);
@@ -37,7 +43,9 @@ function heatEnds(values) {
   const span = Math.max(most - least, 0.04 * Math.abs(most)) || 1;
   const decade = 10 ** Math.floor(Math.log10(span / 4));
   const from = (step) => (step / 2) * Math.floor((2 * least) / step + 1e-9);
-  const step = [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 12, 20].map((factor) => factor * decade).find((size) => from(size) + 4 * size >= most);
+  const step = [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 12, 20]
+    .map((factor) => factor * decade)
+    .find((size) => from(size) + 4 * size >= most);
   return [from(step), from(step) + 4 * step];
 }
 
@@ -45,10 +53,18 @@ function heatEnds(values) {
 function addHeatMap(parent, given, cells) {
   const { x, y, scale } = given;
   const axis = (named, more) => ({ ...named, labels: named.categories, offset: true, ...more });
-  const spec = { ...given, x: axis(x), y: axis(y, { reverse: true }), margin: SCALE_WIDTH + (scale.label.length > 30 ? 16 : 2) };
+  const spec = {
+    ...given,
+    x: axis(x),
+    y: axis(y, { reverse: true }),
+    margin: SCALE_WIDTH + (scale.label.length > 30 ? 16 : 2),
+  };
   const known = cells.filter(({ mean }) => Number.isFinite(mean));
   const ends = heatEnds(known.map(({ mean }) => mean));
-  const rows = () => [[x.column, y.column, scale.label, "ci95"], ...cells.map(({ i, j, mean, margin }) => [x.categories[i], y.categories[j], mean, margin])];
+  const rows = () => [
+    [x.column, y.column, scale.label, "ci95"],
+    ...cells.map(({ i, j, mean, margin }) => [x.categories[i], y.categories[j], mean, margin]),
+  ];
   const paint = (pen, scales) => {
     const [width, height] = [scales.x.width / x.categories.length, scales.y.height / y.categories.length];
     const corner = (i, j) => [scales.x.left + i * width, scales.y.bottom - j * height];
@@ -60,12 +76,15 @@ function addHeatMap(parent, given, cells) {
     }
     Object.assign(pen, { textAlign: "center", textBaseline: "middle", font: "11px system-ui" });
     const largest = Math.max(...ends.map(Math.abs));
-    const figure = (mean) => (Number.isFinite(mean) && largest < 100 ? mean.toFixed(2 - Math.floor(Math.log10(0.999 * largest))) : short(mean));
+    const figure = (mean) =>
+      Number.isFinite(mean) && largest < 100 ? mean.toFixed(2 - Math.floor(Math.log10(0.999 * largest))) : short(mean);
     if (height < 14 || known.some(({ mean }) => pen.measureText(figure(mean)).width > width - 3)) return;
     for (const { i, j, mean } of cells) {
       pen.fillStyle = Number.isFinite(mean) && shareOf(mean) > 0.55 ? "#fff" : "#000";
       pen.fillText(figure(mean), ...corner(i + 0.5, j + 0.5));
     }
   };
-  addPicture(addCard(parent, spec, rows), spec, paint, [], (pen, scales) => drawHeatScale(pen, scales, { ...scale, ends, isDarkOnTop: true }));
+  addPicture(addCard(parent, spec, rows), spec, paint, [], (pen, scales) =>
+    drawHeatScale(pen, scales, { ...scale, ends, isDarkOnTop: true }),
+  );
 }

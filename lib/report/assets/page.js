@@ -22,9 +22,12 @@ function short(number) {
 // cells of `slot_s` either way.
 function timeScale({ slotted = true, slot_s: cell }) {
   const number = (time) => (slotted ? String(time) : String(Number(time.toFixed(3))));
-  const of = (cells, seconds) => (slotted ? cells : seconds ?? cells * cell);
+  const of = (cells, seconds) => (slotted ? cells : (seconds ?? cells * cell));
   return {
-    slotted, of, unit: slotted ? "slots" : "s", column: slotted ? "slot" : "time (s)",
+    slotted,
+    of,
+    unit: slotted ? "slots" : "s",
+    column: slotted ? "slot" : "time (s)",
     rate: slotted ? "a slot" : "a second",
     moment: (cells, seconds) => (slotted ? `slot ${cells}` : `${number(of(cells, seconds))} s`),
     span: (cells, seconds) => (slotted ? plural(cells, "slot") : `${short(of(cells, seconds))} s`),
@@ -87,8 +90,16 @@ function addDownload(card, label, makeLink, hint = "") {
   const button = add(card.querySelector(".buttons"), "button", label);
   button.title = `Save as ${format.toUpperCase()}${hint}`;
   button.onclick = () => {
-    const name = card.querySelector("h3").textContent.toLowerCase().match(/[a-z0-9]+/g)?.join("-") ?? "data";
-    Object.assign(document.createElement("a"), { href: makeLink(), download: `${[name, ...form].join("-")}.${format}` }).click();
+    const name =
+      card
+        .querySelector("h3")
+        .textContent.toLowerCase()
+        .match(/[a-z0-9]+/g)
+        ?.join("-") ?? "data";
+    Object.assign(document.createElement("a"), {
+      href: makeLink(),
+      download: `${[name, ...form].join("-")}.${format}`,
+    }).click();
   };
 }
 

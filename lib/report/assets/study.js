@@ -20,19 +20,42 @@ function addSurface(grid, spec) {
       pen.fillRect(left, top, right - left, bottom - top);
     }
   };
-  const key = [0, 6, 12, 18].map((down) => ({ label: down ? `−${down} dB` : "the greatest magnitude", pointStyle: "rect", backgroundColor: shade(1 - down / SURFACE_RANGE_DB) }));
-  addPicture(addCard(grid, spec, () => [[x.label, y.label, "magnitude"], ...places]), spec, paint, key);
+  const key = [0, 6, 12, 18].map((down) => ({
+    label: down ? `−${down} dB` : "the greatest magnitude",
+    pointStyle: "rect",
+    backgroundColor: shade(1 - down / SURFACE_RANGE_DB),
+  }));
+  addPicture(
+    addCard(grid, spec, () => [[x.label, y.label, "magnitude"], ...places]),
+    spec,
+    paint,
+    key,
+  );
 }
 
 const held = DATA.claims.filter(({ holds }) => holds).length;
-addHeading("reproduce", DATA.title, [`${held} of ${plural(DATA.claims.length, "claim")} hold`, "error bars are 95% confidence intervals"]);
-if (DATA.quick) add(document.body, "p", "This was made with --quick, which is too rough to judge the paper by.", "warning");
+addHeading("reproduce", DATA.title, [
+  `${held} of ${plural(DATA.claims.length, "claim")} hold`,
+  "error bars are 95% confidence intervals",
+]);
+if (DATA.quick)
+  add(document.body, "p", "This was made with --quick, which is too rough to judge the paper by.", "warning");
 add(document.body, "p", DATA.method);
-addTable(addSection(), { title: "The paper's claims", note: DATA.rules, width: "whole", columns: ["source", "the paper says", "measured", "verdict"],
-  rows: DATA.claims.map(({ source, claim, measured, holds }) => [source.replace(" ", "\u00a0"), claim, measured, { text: holds ? "holds" : "does not hold", good: holds }]) });
+addTable(addSection(), {
+  title: "The paper's claims",
+  note: DATA.rules,
+  width: "whole",
+  columns: ["source", "the paper says", "measured", "verdict"],
+  rows: DATA.claims.map(({ source, claim, measured, holds }) => [
+    source.replace(" ", "\u00a0"),
+    claim,
+    measured,
+    { text: holds ? "holds" : "does not hold", good: holds },
+  ]),
+});
 for (const { title, note, cards } of DATA.sections) {
   add(document.body, "h2", title);
   add(document.body, "p", note, "quiet");
   const grid = addSection();
-  for (const card of cards) ({ table: addTable, surface: addSurface }[card.kind] ?? addChart)(grid, card);
+  for (const card of cards) (({ table: addTable, surface: addSurface })[card.kind] ?? addChart)(grid, card);
 }

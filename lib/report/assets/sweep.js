@@ -35,8 +35,12 @@ function horizontalAxis(axis) {
   const scale = quantities(axis);
   if (!scale) return categoryAxis(axis);
   const [least, most] = [Math.min(...scale.numbers), Math.max(...scale.numbers)];
-  return { label: axisLabel(axis, false), column: scale.unit ? `${axis.key} (${scale.unit})` : axis.key, log: least > 0 && most >= 100 * least,
-    whole: scale.numbers.every(Number.isInteger) };
+  return {
+    label: axisLabel(axis, false),
+    column: scale.unit ? `${axis.key} (${scale.unit})` : axis.key,
+    log: least > 0 && most >= 100 * least,
+    whole: scale.numbers.every(Number.isInteger),
+  };
 }
 
 // Which key runs across, which makes the series, and the value at which each other key is held.
@@ -52,10 +56,18 @@ function addMetric(grid, metric, width) {
   const [path, scale] = [DATA.metrics[metric], quantities(across)];
   const point = (i, j) => [scale ? scale.numbers[i] : i, ...DATA.means[settingAt(i, j)][metric].slice(0, 2)];
   const series = (within?.values ?? [path.split(".").slice(2).join(".") || path.split(".").at(-1)]).map((value, j) => ({
-    name: value, points: across.values.map((_, i) => point(i, j)).sort((a, b) => a[0] - b[0]),
+    name: value,
+    points: across.values.map((_, i) => point(i, j)).sort((a, b) => a[0] - b[0]),
   }));
-  addChart(grid, { title: path, legend: within && axisLabel(within, true), width, kind: scale ? "line" : "bars", series,
-    x: horizontalAxis(across), y: { label: metricLabel(path) } });
+  addChart(grid, {
+    title: path,
+    legend: within && axisLabel(within, true),
+    width,
+    kind: scale ? "line" : "bars",
+    series,
+    x: horizontalAxis(across),
+    y: { label: metricLabel(path) },
+  });
 }
 
 // S against G, by which MACs are compared.
@@ -64,26 +76,42 @@ function addLoadCurve(grid) {
   const [load, used] = ["offered_load", "utilisation"].map((name) => DATA.metrics.indexOf(`network.${name}`));
   if (load < 0 || !DATA.headlines.includes(used) || !quantities(across)) return;
   const point = (setting) => [DATA.means[setting][load][0], ...DATA.means[setting][used].slice(0, 2)];
-  const series = (within?.values ?? ["utilisation"]).map((name, j) => ({ name, points: across.values.map((_, i) => point(settingAt(i, j))).sort((a, b) => a[0] - b[0]) }));
-  addChart(grid, { title: "Utilisation against offered load", legend: within && axisLabel(within, true), width: "whole", series,
-    x: { label: metricLabel(DATA.metrics[load]), min: 0 }, y: { label: metricLabel(DATA.metrics[used]) } });
+  const series = (within?.values ?? ["utilisation"]).map((name, j) => ({
+    name,
+    points: across.values.map((_, i) => point(settingAt(i, j))).sort((a, b) => a[0] - b[0]),
+  }));
+  addChart(grid, {
+    title: "Utilisation against offered load",
+    legend: within && axisLabel(within, true),
+    width: "whole",
+    series,
+    x: { label: metricLabel(DATA.metrics[load]), min: 0 },
+    y: { label: metricLabel(DATA.metrics[used]) },
+  });
 }
 
 // Numbers go in their order, whichever way they were given.
 function heatAxis(axis) {
   const numbers = quantities(axis)?.numbers;
   const order = range(axis.values.length).sort((a, b) => (numbers ? numbers[a] - numbers[b] : 0));
-  return { ...categoryAxis(axis), label: axisLabel(axis, false), order, categories: order.map((i) => String(numbers?.[i] ?? axis.values[i])) };
+  return {
+    ...categoryAxis(axis),
+    label: axisLabel(axis, false),
+    order,
+    categories: order.map((i) => String(numbers?.[i] ?? axis.values[i])),
+  };
 }
 
 function addHeatMaps(parent) {
   const [x, y] = [axes[view.across], axes[view.within]].map(heatAxis);
   const grid = addSection("Both keys at once", parent);
   for (const metric of DATA.headlines) {
-    const cells = y.order.flatMap((within, j) => x.order.map((across, i) => {
-      const [mean, margin] = DATA.means[settingAt(across, within)][metric];
-      return { i, j, mean, margin };
-    }));
+    const cells = y.order.flatMap((within, j) =>
+      x.order.map((across, i) => {
+        const [mean, margin] = DATA.means[settingAt(across, within)][metric];
+        return { i, j, mean, margin };
+      }),
+    );
     const path = DATA.metrics[metric];
     addHeatMap(grid, { title: `Heat map of ${path}`, x, y, scale: { label: metricLabel(path) } }, cells);
   }
@@ -107,14 +135,24 @@ function addCurves(parent) {
   const shown = isCrowd ? [view.panel] : panels;
   for (const { metric, settings } of DATA.curves) {
     for (const i of shown) {
-      const series = curved.values.map((name, j) => ({ name, colour: j % PALETTE.length, points: settings[within ? settingAt(i, j) : j] })).filter(({ points }) => points);
-      const tops = shown.flatMap((panel) => curved.values.flatMap((_, j) => settings[within ? settingAt(panel, j) : j] ?? [])).map(([, mean, margin]) => mean + margin);
+      const series = curved.values
+        .map((name, j) => ({ name, colour: j % PALETTE.length, points: settings[within ? settingAt(i, j) : j] }))
+        .filter(({ points }) => points);
+      const tops = shown
+        .flatMap((panel) => curved.values.flatMap((_, j) => settings[within ? settingAt(panel, j) : j] ?? []))
+        .map(([, mean, margin]) => mean + margin);
       const path = DATA.metrics[metric];
       if (!series.length) continue;
-      addChart(grid, { title: `${path} over time${within ? `, with ${across.key} at ${across.values[i]}` : ""}`, kind: "bands", series,
-        width: shown.length * DATA.curves.length === 1 ? "whole" : "half", legend: axisLabel(curved, true),
+      addChart(grid, {
+        title: `${path} over time${within ? `, with ${across.key} at ${across.values[i]}` : ""}`,
+        kind: "bands",
+        series,
+        width: shown.length * DATA.curves.length === 1 ? "whole" : "half",
+        legend: axisLabel(curved, true),
         note: DATA.seeds > 1 && "Each point is the mean over the seeds, and a band is its 95% confidence interval.",
-        x: { label: `time (${timeScale(DATA).unit})`, min: 0 }, y: { label: metricLabel(path), min: 0, suggestedMax: tops.reduce((a, b) => Math.max(a, b), 0) } });
+        x: { label: `time (${timeScale(DATA).unit})`, min: 0 },
+        y: { label: metricLabel(path), min: 0, suggestedMax: tops.reduce((a, b) => Math.max(a, b), 0) },
+      });
     }
   }
 }
@@ -140,14 +178,20 @@ function addControls(parent) {
 function addMeans(grid) {
   const settings = range(DATA.means.length);
   const [keys, names] = [axes.map((axis) => axis.key), DATA.headlines.map((metric) => DATA.metrics[metric])];
-  const row = (format) => (setting) => [...valuesOf(setting), ...DATA.headlines.flatMap((metric) => format(DATA.means[setting][metric]))];
+  const row = (format) => (setting) => [
+    ...valuesOf(setting),
+    ...DATA.headlines.flatMap((metric) => format(DATA.means[setting][metric])),
+  ];
   addTable(grid, {
     title: "Means",
     note: `${settings.length > ROW_LIMIT ? `The first ${ROW_LIMIT} settings. ` : ""}means.csv has every metric, and results.csv every run.`,
     width: "whole",
     columns: [...keys, ...names],
     rows: settings.slice(0, ROW_LIMIT).map(row(([mean, margin]) => withMargin(mean, margin))),
-    csv: () => [[...keys, ...names.flatMap((name) => [name, `${name} ci95`])], ...settings.map(row((cell) => cell.slice(0, 2)))],
+    csv: () => [
+      [...keys, ...names.flatMap((name) => [name, `${name} ci95`])],
+      ...settings.map(row((cell) => cell.slice(0, 2))),
+    ],
   });
 }
 
