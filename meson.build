@@ -13,9 +13,12 @@ add_project_arguments(
   language: 'c',
 )
 
-# By default GCC clears a struct with `rep stos`, whose slow start takes a tenth of a small run.
-add_project_arguments(meson.get_compiler('c').get_supported_arguments('-mstringop-strategy=libcall'),
-  language: 'c')
+# By default GCC clears a struct with `rep stos`, which is slow to start, and loads a pair of
+# doubles as one vector just after storing them apart, which stalls. Each takes a tenth of a small run.
+add_project_arguments(
+  meson.get_compiler('c').get_supported_arguments('-mstringop-strategy=libcall', '-fno-tree-slp-vectorize'),
+  language: 'c',
+)
 
 # `seajam` and libseajam.so are optimised across files. That is slow to link, so the rest are not.
 quick_link = []
