@@ -14,6 +14,9 @@ typedef struct {
     void (*record)(void *context, const float *samples, size_t count, size_t clipped, bool is_on);
 } AudioPort;
 
+// Before the emulator is made, for an actor whose device may not stream.
+void give_sound_card(Scenario *scenario, unsigned actor);
+
 // The actor's device must stream, and it must have no audio port yet.
 void emulator_attach_audio_port(Emulator *emulator, unsigned actor, AudioPort audio_port);
 

@@ -60,6 +60,14 @@ static int64_t tick_from(const Emulator *emulator, int64_t time_ns) {
     return emulator->origin_ns + (since_ns + grain_ns - 1) / grain_ns * grain_ns;
 }
 
+void give_sound_card(Scenario *scenario, unsigned actor) {
+    ActorSpec *spec = &scenario->actors.items[actor];
+    Device *device = ARENA_ARRAY(&scenario->memory, Device, 1);
+    *device = *spec->device;
+    device->streams = true;
+    spec->device = device;
+}
+
 void emulator_attach_audio_port(Emulator *emulator, unsigned actor, AudioPort audio_port) {
     Platform *platform = &emulator->platforms.items[actor];
     SoundCard *card = card_of(platform);

@@ -59,25 +59,16 @@ static void record(void *context, const float *samples, size_t count, size_t cli
     }
 }
 
-static unsigned give_sound_card(Scenario *scenario, const char *name) {
-    ActorSpec *actor = scenario->actors.items;
-    while (strcmp(actor->name, name) != 0)
-        actor++;
-    Device *device = ARENA_ARRAY(&scenario->memory, Device, 1);
-    *device = *actor->device;
-    device->streams = true;
-    actor->device = device;
-    return actor - scenario->actors.items;
-}
-
 bool listen_to_run(Hydrophones hydrophones, Scenario *scenario, Excerpt excerpt, Error *error) {
     const Band *band = &scenario->band;
     double top_hz = band->low_hz + band->channels * band->channel_hz;
     Streaming streaming = {fmin(4000 * ceil(2.1 * top_hz / 4000), MOST_SOUND_RATE_HZ),
                            LEVEL_LIMIT_DB};
     unsigned actors[HYDROPHONE_LIMIT];
-    for (size_t i = 0; i < hydrophones.count; i++)
-        actors[i] = give_sound_card(scenario, hydrophones.items[i].name);
+    for (size_t i = 0; i < hydrophones.count; i++) {
+        actors[i] = scenario_find(scenario, hydrophones.items[i].name);
+        give_sound_card(scenario, actors[i]);
+    }
     RunOptions options = {0};
     Sim *sim = sim_can_play(scenario, error) ? sim_create(scenario, &options, error) : NULL;
     if (!sim)

@@ -4,7 +4,8 @@ cli_sources += files(
 )
 
 preload_sources = files(
-  'executable.c', 'preload/clocks.c', 'preload/files.c', 'preload/processes.c',
-  'preload/sockets.c', 'preload/system_calls.c', 'preload/threads.c', 'preload/timers.c',
+  'executable.c', 'preload/clocks.c', 'preload/files.c', 'preload/named_pipes.c',
+  'preload/polls.c', 'preload/processes.c', 'preload/signals.c', 'preload/sockets.c',
+  'preload/streams.c', 'preload/system_calls.c', 'preload/threads.c', 'preload/timers.c',
   'preload/turns.c',
 )

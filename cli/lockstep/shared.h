@@ -1,10 +1,10 @@
-// The preloaded library turns each of a program's waits into "try without blocking, or else park",
-// and the scheduler gives a turn to each parked thread whose wait may be over. When none can go on,
-// time moves to the earliest of their deadlines, the next serial bytes and the emulator's next
-// event. The scheduler watches the running thread through /proc, to find a wait that has escaped.
-//
-// This is the memory that the scheduler shares with the library in every program. Only one of them runs at
+// The memory that the scheduler shares with the library in every program. Only one of them runs at
 // a time, so nothing here needs a lock: a thread's `state` hands the turn over, either way.
+//
+// The library turns each of a program's waits into "try without blocking, or else park", and the
+// scheduler gives a turn to each parked thread whose wait may be over. When none can go on, time
+// moves to the earliest of their deadlines, the next serial bytes and the emulator's next event.
+// The scheduler watches the running thread through /proc, to find a wait that has escaped.
 #pragma once
 
 #include "lib/core/clock.h"

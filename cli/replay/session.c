@@ -96,14 +96,8 @@ static void lengthen(Timing *timing) {
 bool session_play(Session *session, Scenario *scenario, Error *error) {
     lengthen(&scenario->timing);
     scenario->duration_ns = scenario->stop_ns = 0;
-    ActorSpec *ends[] = {&scenario->actors.items[session->from],
-                         &scenario->actors.items[session->to]};
-    for (size_t i = 0; i < COUNT(ends); i++) {
-        Device *device = ARENA_ARRAY(&scenario->memory, Device, 1);
-        *device = *ends[i]->device;
-        device->streams = true;
-        ends[i]->device = device;
-    }
+    give_sound_card(scenario, session->from);
+    give_sound_card(scenario, session->to);
     Replay replay = {session, emulator_create(scenario, 0), sound_format(session->reader),
                      .error = error};
     Streaming streaming = {replay.format.rate_hz, session->full_scale_db};

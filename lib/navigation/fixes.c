@@ -101,15 +101,21 @@ static bool make_track(FixLog *log, const FixOptions *options, Arena *arena, Fix
            FAIL(error, STATUS_BAD_INPUT, "all its fixes are at one time; are its times in days?");
 }
 
+static bool read_log(char *text, size_t size, const FixOptions *options, FixLog *log,
+                     Error *error) {
+    char *start = text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+    if (start[strspn(start, " \t\r\n")] == '<')
+        return gpx_read_fixes(text, size, log, error);
+    if (strlen(text) < size)
+        return FAIL(error, STATUS_BAD_INPUT, "it is not plain text; save it as CSV in UTF-8");
+    return table_read_fixes(start, options, log, error);
+}
+
 bool fixes_parse(char *text, size_t size, const FixOptions *options, Arena *arena, Fixes *fixes,
                  Epoch *epoch, Error *error) {
-    char *start = text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
     FixLog log = {0};
-    bool is_read = start[strspn(start, " \t\r\n")] == '<' ? gpx_read_fixes(text, size, &log, error)
-                   : strlen(text) < size                  ? FAIL(error, STATUS_BAD_INPUT,
-                                                                 "it is not plain text; save it as CSV in UTF-8")
-                                         : table_read_fixes(start, options, &log, error);
-    is_read = is_read && make_track(&log, options, arena, fixes, error);
+    bool is_read = read_log(text, size, options, &log, error) &&
+                   make_track(&log, options, arena, fixes, error);
     *epoch = log.epoch;
     free(log.items);
     return is_read;

@@ -2,7 +2,23 @@
 
 #include "lib/core/suggest.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
+
+void reader_warn(Reader *reader, const Tree *place, const char *format, ...) {
+    if (!reader->warnings)
+        return;
+    Error warning;
+    char text[sizeof warning.text];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (place)
+        tree_blame(place, &warning, "%s", text);
+    *APPEND(*reader->warnings) = arena_format(reader->memory, "%s", place ? warning.text : text);
+}
 
 void blame_unknown(Reader *reader, const Tree *place, const char *what, const char *word,
                    Names known) {

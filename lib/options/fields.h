@@ -97,6 +97,10 @@ bool check_decimal_commas(Reader *reader, const Tree *list);
 // Makes an empty value an empty mapping or list, and refuses a value of any other kind.
 bool expect_collection(Reader *reader, Tree *value, TreeKind kind);
 
+// As tree_blame(), but the reading goes on. The place may be NULL.
+void reader_warn(Reader *reader, const Tree *place, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
 // Blames `place` for `word`, which is not among `known`, and suggests the nearest that is.
 void blame_unknown(Reader *reader, const Tree *place, const char *what, const char *word,
                    Names known);

@@ -90,13 +90,9 @@ bool read_numbers(Reader *reader, const Field *field, Tree *value, void *target)
 }
 
 bool read_per_channel(Reader *reader, const Field *field, Tree *value, void *target) {
-    if (reader->warnings && value->count > reader->channels) {
-        Error warning;
-        tree_blame(value, &warning,
-                   "has %zu values, but `band.channels` is %u; the rest are unused", value->count,
-                   reader->channels);
-        *APPEND(*reader->warnings) = arena_format(reader->memory, "%s", warning.text);
-    }
+    if (value->count > reader->channels)
+        reader_warn(reader, value, "has %zu values, but `band.channels` is %u; the rest are unused",
+                    value->count, reader->channels);
     return read_numbers(reader, field, value, target);
 }
 

@@ -55,18 +55,16 @@ static float decode(Datatype type, const uint8_t *bytes) {
     uint64_t bits = 0;
     for (size_t i = 0; i < type.size; i++)
         bits = bits << 8 | bytes[type.is_big_endian ? i : type.size - 1 - i];
-    if (type.kind == 'f' && type.size == 8)
-        return ((union {
-                   uint64_t bits;
-                   double value;
-               }){bits})
-            .value;
+    union {
+        uint64_t bits;
+        double value;
+    } wide = {bits};
+    union {
+        uint32_t bits;
+        float value;
+    } narrow = {bits};
     if (type.kind == 'f')
-        return ((union {
-                   uint32_t bits;
-                   float value;
-               }){bits})
-            .value;
+        return type.size == 8 ? (float)wide.value : narrow.value;
     int64_t half = (INT64_C(1) << 8 * type.size) / 2;
     return (int64_t)(type.kind == 'i' ? bits ^ half : bits) - half;
 }

@@ -148,13 +148,12 @@ static void rest_release(Scenario *rest) {
 
 static void warn_of_stale_sensing(Reader *reader, const Scenario *rest) {
     const Scenario *whole = scenario_of(reader);
-    if (reader->warnings && network_is_slotted(&whole->network) && !whole->overlap &&
+    if (network_is_slotted(&whole->network) && !whole->overlap &&
         rest->needed_guard_ns > later(whole->timing.guard_ns, whole->needed_guard_ns))
-        *APPEND(*reader->warnings) =
-            arena_format(reader->memory,
-                         "sound now takes %.3f s to reach a node, and `timing.guard` is %g s, so "
-                         "sensing is stale",
-                         to_seconds(rest->needed_guard_ns), to_seconds(whole->timing.guard_ns));
+        reader_warn(reader, NULL,
+                    "sound now takes %.3f s to reach a node, and `timing.guard` is %g s, so "
+                    "sensing is stale",
+                    to_seconds(rest->needed_guard_ns), to_seconds(whole->timing.guard_ns));
 }
 
 // A node may have gained a neighbour, or have to wait longer for the farthest. Gives whether it

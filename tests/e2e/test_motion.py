@@ -61,6 +61,12 @@ def test_degrees_are_true_across_the_date_line(play, lat):
     assert math.hypot(x, y) == pytest.approx(2 * parallel_m * math.sin(turn / 2), abs=0.1)
 
 
+def test_drawn_metres_are_not_taken_for_degrees(seajam):
+    nodes = {"near": {"at": [44.9112, 45.0398, 50]}, "far": {"at": [1203.5521, 77.1234, 50]}}
+    Path("s.yaml").write_text(json.dumps({"slots": 1, "nodes": nodes}))
+    assert "degrees" not in seajam("check", "s.yaml").stderr
+
+
 def test_degrees_without_an_origin(seajam):
     write({"at": [41.52, -70.67, 10]})
     assert "looks like degrees" in seajam("check", "s.yaml").stderr

@@ -1,106 +1,19 @@
-// Waits on descriptors.
+// Reading and writing, which wait as the descriptor would.
 #include "cli/lockstep/preload/preload.h"
 
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <mqueue.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
-#include <sys/select.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <sys/time.h>
 #include <sys/uio.h>
 #include <sys/vfs.h>
 #include <termios.h>
-
-// ---- Several at once ----
-
-#define IN_MILLISECONDS(length_ms)                                                                 \
-    ((length_ms) < 0 ? NULL : &(struct timespec){(length_ms) / 1000, (length_ms) % 1000 * 1000000L})
-
-static Wait wait_for_any(const char *call, const struct timespec *length, const sigset_t *mask) {
-    return (Wait){call, AWAITS_OTHERS, deadline_after(length), HANDLER_INTERRUPTS, .mask = mask};
-}
-
-// A descriptor that stays ready, as one that is writable does, can make a loop spin too.
-static int count_ready(const Wait *wait, int count) {
-    if (count > 0 && !wait->has_parked)
-        note_poll();
-    return wait->failure == EINTR ? fail_with(EINTR) : count;
-}
-
-EXPORT int ppoll(struct pollfd *watched, nfds_t size, const struct timespec *length,
-                 const sigset_t *mask) {
-    Wait wait = wait_for_any("poll", length, mask);
-    int count;
-    while (!(count = REAL(poll)(watched, size, 0)) && wait_more(&wait))
-        continue;
-    return count_ready(&wait, count);
-}
-
-EXPORT int poll(struct pollfd *watched, nfds_t size, int length_ms) {
-    return ppoll(watched, size, IN_MILLISECONDS(length_ms), NULL);
-}
-
-EXPORT int epoll_pwait2(int set, struct epoll_event *events, int most,
-                        const struct timespec *length, const sigset_t *mask) {
-    Wait wait = wait_for_any("epoll_wait", length, mask);
-    int count;
-    while (!(count = REAL(epoll_wait)(set, events, most, 0)) && wait_more(&wait))
-        continue;
-    return count_ready(&wait, count);
-}
-
-EXPORT int epoll_pwait(int set, struct epoll_event *events, int most, int length_ms,
-                       const sigset_t *mask) {
-    return epoll_pwait2(set, events, most, IN_MILLISECONDS(length_ms), mask);
-}
-
-EXPORT int epoll_wait(int set, struct epoll_event *events, int most, int length_ms) {
-    return epoll_pwait(set, events, most, length_ms, NULL);
-}
-
-EXPORT int pselect(int end, fd_set *reading, fd_set *writing, fd_set *excepting,
-                   const struct timespec *length, const sigset_t *mask) {
-    if (end < 0 || !is_valid(length))
-        return fail_with(EINVAL);
-    Wait wait = wait_for_any("select", length, mask);
-    fd_set *sets[] = {reading, writing, excepting};
-    size_t size = ((size_t)end + NFDBITS - 1) / NFDBITS * sizeof(fd_mask);
-    char asked[3][size + 1];
-    for (int i = 0; i < 3; i++)
-        if (sets[i])
-            memcpy(asked[i], sets[i], size);
-    for (;;) {
-        int count = REAL(select)(end, reading, writing, excepting, &(struct timeval){0});
-        if (count || (!wait_more(&wait) && wait.failure != EINTR))
-            return count_ready(&wait, count);
-        for (int i = 0; i < 3; i++)
-            if (sets[i])
-                memcpy(sets[i], asked[i], size);
-        if (wait.failure)
-            return fail_with(EINTR);
-    }
-}
-
-EXPORT int select(int end, fd_set *reading, fd_set *writing, fd_set *excepting,
-                  struct timeval *left) {
-    if (!left)
-        return pselect(end, reading, writing, excepting, NULL, NULL);
-    struct timespec length = to_timespec(*left);
-    int64_t deadline_ns = deadline_after(&length);
-    int count = pselect(end, reading, writing, excepting, &length, NULL);
-    *left = to_timeval(time_until(deadline_ns));
-    return count;
-}
-
-// ---- Reading and writing ----
 
 // No other thread runs meanwhile, so none can see the flag.
 static ssize_t without_blocking(const Transfer *transfer, int flags, size_t done) {
@@ -271,77 +184,7 @@ EXPORT int flock(int descriptor, int operation) {
 EXPORT ssize_t __read_chk(int descriptor, void *bytes, size_t size, size_t room) {
     return size <= room ? read(descriptor, bytes, size) : (abort(), -1);
 }
-
-EXPORT int __poll_chk(struct pollfd *watched, nfds_t size, int length_ms, size_t room) {
-    return size <= room / sizeof *watched ? poll(watched, size, length_ms) : (abort(), -1);
-}
-
-EXPORT int __ppoll_chk(struct pollfd *watched, nfds_t size, const struct timespec *length,
-                       const sigset_t *mask, size_t room) {
-    return size <= room / sizeof *watched ? ppoll(watched, size, length, mask) : (abort(), -1);
-}
 // NOLINTEND(bugprone-reserved-identifier)
-
-// ---- Named pipes, whose opening waits for the other end ----
-
-static bool is_named_pipe(int folder, const char *path) {
-    struct stat status;
-    int number = errno;
-    bool is_pipe = fstatat(folder, path, &status, 0) == 0 && S_ISFIFO(status.st_mode);
-    errno = number;
-    return is_pipe;
-}
-
-static bool has_had_writer(int pipe) {
-    return REAL(poll)(&(struct pollfd){pipe, POLLIN}, 1, 0) > 0 ||
-           REAL(read)(pipe, &(char){0}, 1) < 0;
-}
-
-static int open_pipe(int folder, const char *path, int flags) {
-    Wait wait = {"open", AWAITS_OTHERS, NEVER_NS, HANDLER_MAY_RESTART};
-    int pipe;
-    while ((pipe = REAL(openat)(folder, path, flags | O_NONBLOCK, 0)) < 0)
-        if (errno != ENXIO || !wait_more(&wait))
-            return fail_with(wait.failure ?: errno);
-    while ((flags & O_ACCMODE) == O_RDONLY && !has_had_writer(pipe))
-        if (!wait_more(&wait))
-            return close(pipe), fail_with(EINTR);
-    fcntl(pipe, F_SETFL, flags);
-    return pipe;
-}
-
-static int open_file(int folder, const char *path, int flags, va_list rest) {
-    bool has_mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE;
-    return !(flags & (O_NONBLOCK | O_PATH)) && is_named_pipe(folder, path)
-               ? open_pipe(folder, path, flags)
-               : REAL(openat)(folder, path, flags, has_mode ? va_arg(rest, mode_t) : 0);
-}
-
-#define DEFINE_OPEN(name, folder, ...)                                                             \
-    EXPORT int name(__VA_ARGS__, int flags, ...) {                                                 \
-        va_list rest;                                                                              \
-        va_start(rest, flags);                                                                     \
-        int descriptor = open_file(folder, path, flags, rest);                                     \
-        va_end(rest);                                                                              \
-        return descriptor;                                                                         \
-    }
-
-DEFINE_OPEN(open, AT_FDCWD, const char *path)
-DEFINE_OPEN(open64, AT_FDCWD, const char *path)
-DEFINE_OPEN(openat, folder, int folder, const char *path)
-DEFINE_OPEN(openat64, folder, int folder, const char *path)
-
-EXPORT FILE *fopen(const char *path, const char *mode) {
-    if (strchr(mode, '+') || !is_named_pipe(AT_FDCWD, path))
-        return REAL(fopen)(path, mode);
-    int pipe = open_pipe(
-        AT_FDCWD, path, (*mode == 'r' ? O_RDONLY : O_WRONLY) | (strchr(mode, 'e') ? O_CLOEXEC : 0));
-    return pipe < 0 ? NULL : fdopen(pipe, mode);
-}
-
-EXPORT FILE *fopen64(const char *path, const char *mode) {
-    return fopen(path, mode);
-}
 
 // ---- Message queues ----
 
@@ -374,37 +217,4 @@ EXPORT ssize_t mq_receive(mqd_t queue, char *bytes, size_t size, unsigned *prior
 
 EXPORT int mq_send(mqd_t queue, const char *bytes, size_t size, unsigned priority) {
     return mq_timedsend(queue, bytes, size, priority, FOR_EVER);
-}
-
-// ---- stdio ----
-
-static ssize_t read_stream(FILE *stream, void *bytes, ssize_t size) {
-    return read(stream->_fileno, bytes, size);
-}
-
-static ssize_t write_stream(FILE *stream, const void *bytes, ssize_t size) {
-    ssize_t done = 0, written = 1;
-    while (done < size &&
-           (written = write(stream->_fileno, (const char *)bytes + done, size - done)) > 0)
-        done += written;
-    stream->_flags |= written < 0 ? _IO_ERR_SEEN : 0;
-    stream->_offset += stream->_offset >= 0 ? done : 0;
-    return done;
-}
-
-// A stream calls them through one of two tables, which libc exports.
-void redirect_stdio(void) {
-    enum { ENTRIES = 21 };
-    void *reader = dlsym(RTLD_NEXT, "_IO_file_read"), *writer = dlsym(RTLD_NEXT, "_IO_file_write");
-    for (int wide = 0; wide < 2; wide++) {
-        void **table = dlsym(RTLD_NEXT, wide ? "_IO_wfile_jumps" : "_IO_file_jumps");
-        size_t into_page = (uintptr_t)table % getpagesize();
-        if (mprotect((char *)table - into_page, into_page + ENTRIES * sizeof *table,
-                     PROT_READ | PROT_WRITE) != 0)
-            fault("has a libc whose streams lock-step cannot follow");
-        for (void **entry = table; entry < table + ENTRIES; entry++)
-            *entry = *entry == reader   ? (void *)read_stream
-                     : *entry == writer ? (void *)write_stream
-                                        : *entry;
-    }
 }

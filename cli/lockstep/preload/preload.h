@@ -139,9 +139,6 @@ size_t parts_size(const struct iovec *parts, size_t count);
 // What is left of the part that `done` bytes reach into.
 struct iovec parts_next(const struct iovec *parts, size_t done);
 
-// stdio calls read() and write() where no preloaded library can see.
-void redirect_stdio(void);
-
 // ---- The rest ----
 
 // timers.c: an exec keeps the alarm, and a fork no timer.
@@ -151,6 +148,9 @@ void timers_forget(void);
 
 // sockets.c: ends the run if the socket, or the address unless it is NULL, leads outside it.
 void check_destination(int socket, const struct sockaddr *address, size_t size);
+
+// streams.c
+void redirect_stdio(void);
 
 // processes.c
 void watch_forks(void);

@@ -81,9 +81,8 @@ EXPORT int pthread_cancel(pthread_t id) {
 
 // ---- Locks ----
 
-enum {
-    SHARED_BIT = 128
-}; // by which glibc marks a mutex or a semaphore as one for several processes
+// By this, glibc marks a mutex or a semaphore as one for several processes.
+enum { SHARED_BIT = 128 };
 
 static const struct timespec long_ago = {-1};
 

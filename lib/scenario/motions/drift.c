@@ -12,10 +12,9 @@ typedef struct {
 static bool prepare(Reader *reader, ActorSpec *actor, void *water) {
     const Scenario *scenario = scenario_of(reader);
     *(Water *)water = (Water){scenario->sea.current, scenario->sea.depth_m ?: DEEPEST_M};
-    return tree_get(scenario->resolved, "sea") &&
-                   tree_get(tree_get(scenario->resolved, "sea"), "current")
-               ? true
-               : BLAME(actor->source, reader->error, "to `drift`, it needs `sea.current`");
+    const Tree *sea = tree_get(scenario->resolved, "sea");
+    return (sea && tree_get(sea, "current")) ||
+           BLAME(actor->source, reader->error, "to `drift`, it needs `sea.current`");
 }
 
 static void go_on(Leg *leg) {

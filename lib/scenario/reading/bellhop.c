@@ -42,11 +42,10 @@ static bool take_absorption(Reader *reader, const Tree *name, const BellhopEnv *
     if (water->model == ABSORPTION_THORP || (!water->db_per_km && env->frequency_hz < 1000))
         return fill_in(reader, "sea", "absorption", "thorp");
     if (!water->db_per_km || fabs(scenario_of(reader)->sea.centre_hz / env->frequency_hz - 1) > 0.2)
-        reader_warn(reader,
-                    arena_format(memory,
-                                 "%s: its absorption of %.3g dB/km, for %g kHz, is used at every "
-                                 "frequency; give `sea.absorption` for another",
-                                 name->text, water->db_per_km, env->frequency_hz / 1000));
+        reader_warn(reader, NULL,
+                    "%s: its absorption of %.3g dB/km, for %g kHz, is used at every "
+                    "frequency; give `sea.absorption` for another",
+                    name->text, water->db_per_km, env->frequency_hz / 1000);
     return fill_in(reader, "sea", "absorption",
                    arena_format(memory, "%.6g dB/km", water->db_per_km));
 }

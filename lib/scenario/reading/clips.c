@@ -14,8 +14,8 @@ static Clip *read_clip(Reader *reader, Tree *name, uint64_t *fingerprint) {
     Clip *clip = clip_load(name->text, reader->memory, &warning, &cause);
     if (!clip)
         tree_blame(name, reader->error, "%s: %s", name->text, cause.text);
-    else if (warning && reader->warnings)
-        *APPEND(*reader->warnings) = arena_format(reader->memory, "%s: %s", name->text, warning);
+    else if (warning)
+        reader_warn(reader, NULL, "%s: %s", name->text, warning);
     free(warning);
     return clip;
 }

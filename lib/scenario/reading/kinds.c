@@ -143,10 +143,8 @@ bool check_idle_option(Reader *reader, Kinds kinds, const Kind *chosen, const Tr
         strcmp(options_format(owner->options, given, reader->memory),
                options_format(owner->options, defaults, reader->memory)) == 0)
         return true;
-    Error warning;
-    tree_blame(value, &warning, "`%s` does nothing under `%s`; it is an option of `%s`", value->key,
-               chosen->name, owner->name);
-    *APPEND(*reader->warnings) = arena_format(reader->memory, "%s", warning.text);
+    reader_warn(reader, value, "`%s` does nothing under `%s`; it is an option of `%s`", value->key,
+                chosen->name, owner->name);
     return true;
 }
 

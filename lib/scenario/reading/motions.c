@@ -173,18 +173,30 @@ static bool has_decimals(const Tree *value, size_t least) {
     return decimals >= least && !point[1 + decimals] && strspn(point + 1, "0") < decimals;
 }
 
-// Small fractions are metres unless they are too exact for that, or put two actors within reach.
+static bool could_be_degrees(Position at) {
+    double x = fabs(at.x_m), y = fabs(at.y_m);
+    return fmin(x, y) <= 90 && fmax(x, y) <= 180;
+}
+
+static bool is_list_with_decimals(const Tree *at, size_t least) {
+    return at && at->kind == TREE_LIST && has_decimals(at->first, least) &&
+           has_decimals(at->first->next, least);
+}
+
+// Small fractions are metres unless they put two actors within reach, or are more exact than the
+// scenario's other metres.
 static bool looks_like_degrees(const Scenario *scenario, const ActorSpec *actor, const Tree *at) {
-    double x = fabs(actor->at.x_m), y = fabs(actor->at.y_m);
-    if (at->kind != TREE_LIST || fmin(x, y) > 90 || fmax(x, y) > 180 ||
-        !has_decimals(at->first, 1) || !has_decimals(at->first->next, 1))
+    if (!could_be_degrees(actor->at) || !is_list_with_decimals(at, 1))
         return false;
+    bool has_exact_metres = false;
     EACH (other, scenario->actors) {
         double range_m = transect_between(actor->at, other->at).range_m;
         if (range_m > 0 && range_m < 1)
             return true;
+        has_exact_metres |=
+            !could_be_degrees(other->at) && is_list_with_decimals(tree_get(other->source, "at"), 2);
     }
-    return has_decimals(at->first, 2) && has_decimals(at->first->next, 2);
+    return !has_exact_metres && is_list_with_decimals(at, 2);
 }
 
 void settle_motions(Reader *reader) {
@@ -192,15 +204,13 @@ void settle_motions(Reader *reader) {
     const Scenario *scenario = scenario_of(reader);
     EACH (actor, scenario->actors) {
         const Tree *at = tree_get(actor->source, "at");
-        if (!reader->warnings || !at || !looks_like_degrees(scenario, actor, at))
+        if (!looks_like_degrees(scenario, actor, at))
             continue;
-        Error warning;
-        tree_blame(at, &warning,
-                   "this looks like degrees, and is taken for metres; for degrees, %swrite {lat: "
-                   "%s, lon: %s, depth: %g}",
-                   scenario->sea.has_origin ? "" : "give `sea.origin`, and ", at->first->text,
-                   at->first->next->text, actor->at.depth_m);
-        *APPEND(*reader->warnings) = arena_format(reader->memory, "%s", warning.text);
+        reader_warn(reader, at,
+                    "this looks like degrees, and is taken for metres; for degrees, %swrite {lat: "
+                    "%s, lon: %s, depth: %g}",
+                    scenario->sea.has_origin ? "" : "give `sea.origin`, and ", at->first->text,
+                    at->first->next->text, actor->at.depth_m);
         return;
     }
 }

@@ -14,12 +14,10 @@ static void warn_of_unknown_port(Reader *reader, const Tree *word) {
         return;
     const Scenario *scenario = scenario_of(reader);
     const char *name = arena_format(reader->memory, "%.*s", (int)length - 2, word->text + 1);
-    if (scenario_find_port(scenario, name))
-        return;
-    Error warning;
-    tree_blame(word, &warning, "`%s` is no modem, nor a node with `udp_in`, so %s stays as it is",
-               name, word->text);
-    *APPEND(*reader->warnings) = arena_format(reader->memory, "%s", warning.text);
+    if (!scenario_find_port(scenario, name))
+        reader_warn(reader, word,
+                    "`%s` is no modem, nor a node with `udp_in`, so %s stays as it is", name,
+                    word->text);
 }
 
 static bool read_command(Reader *reader, const Field *field, Tree *value, void *target) {

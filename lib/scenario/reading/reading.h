@@ -7,11 +7,6 @@ static inline Scenario *scenario_of(const Reader *reader) {
     return reader->context;
 }
 
-static inline void reader_warn(Reader *reader, const char *text) {
-    if (reader->warnings)
-        *APPEND(*reader->warnings) = text;
-}
-
 extern const Field scenario_fields[], sea_fields[], band_fields[], sensing_fields[], link_fields[],
     reception_fields[];
 const Field *actor_fields(Role role);

@@ -57,8 +57,7 @@ static bool read_cast(Reader *reader, const Tree *keys, const Tree *name, Cast *
                                      cast_account(cast, reader->memory)));
     const char *warning = cast_warning(cast, reader->memory);
     if (warning)
-        reader_warn(reader,
-                    arena_format(reader->memory, "%s: %s; see `seajam cast`", name->text, warning));
+        reader_warn(reader, NULL, "%s: %s; see `seajam cast`", name->text, warning);
     return true;
 }
 
