@@ -274,7 +274,7 @@ static void tell_nodes(Survey *survey) {
         const NodeSpec *node = &survey->actors[i].node;
         if (!sends(&survey->actors[i]))
             continue;
-        told[i].turn = takes_turns ? around(survey, i)->turns++ : 0;
+        told[i].turn = around(survey, i)->turns++;
         told[i].is_sink |= converses(node);
         if (node->destination >= 0)
             told[node->destination].is_sink |=
@@ -287,7 +287,7 @@ static void tell_nodes(Survey *survey) {
             continue;
         told[i] = (Neighbourhood){member->senders > 0,
                                   told[i].is_sink,
-                                  member->senders > 1 ? member->last_end_ns : 0,
+                                  member->senders > 1 && !takes_turns ? member->last_end_ns : 0,
                                   .reach_ns = whole->reach_ns,
                                   whole->longest_body_bytes,
                                   whole->least_bit_rate ?: survey->actors[i].node.bit_rate,

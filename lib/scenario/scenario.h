@@ -98,7 +98,7 @@ typedef struct {
     int64_t reach_ns;      // the longest delay of a link that can work
     int64_t longest_body_bytes;
     double least_bit_rate;
-    unsigned turn, turns; // under TDMA, among those that send
+    unsigned turn, turns; // its place among those that send, which TDMA follows
 } Neighbourhood;
 
 typedef struct {

@@ -27,9 +27,9 @@ int64_t link_exchange_ns(const Stack *stack) {
 }
 
 int64_t link_extra_ns(const Stack *stack, double bit_rate, int64_t frame_ns) {
-    const int64_t rounding_ns = 1000, slot_ns = stack->actor->setup->timing->slot_ns;
+    const int64_t slot_ns = stack->actor->setup->timing->slot_ns;
     int64_t extra_ns =
-        frame_ns + link_airtime_ns(stack, bit_rate, 0) - link_usual_ns(stack) - rounding_ns;
+        frame_ns + link_airtime_ns(stack, bit_rate, 0) - link_usual_ns(stack) - ROUNDING_NS;
     return stack_is_slotted(stack) ? (later(0, extra_ns) + slot_ns - 1) / slot_ns * slot_ns
                                    : extra_ns;
 }

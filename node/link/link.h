@@ -31,6 +31,8 @@ int64_t link_airtime_ns(const Stack *stack, double bit_rate, size_t body_bytes);
 // would be for its neighbourhood alone. Backoffs, jitter and beacons count in it by default.
 int64_t link_exchange_ns(const Stack *stack);
 
+enum { ROUNDING_NS = 1000 }; // by which two workings of one air time may differ
+
 // The air time of the neighbourhood's longest frame and its Ack, for which an exchange has room;
 // and how much more another frame takes with its own Ack. Where there are slots, that is whole
 // slots.

@@ -125,6 +125,7 @@ void rate_control_learn(Stack *stack, bool acked) {
 typedef struct {
     Stack *stack;
     size_t header_bytes;             // of the layers, in the frame's body
+    int64_t room_ns;                 // for a frame and its Ack, in one exchange
     bool may_stretch;                // past the time of the scenario's own frames
     float spared[WINDOWS][CHANNELS]; // the belief that a frame which needs that window is spared
     Option best;
@@ -168,8 +169,10 @@ static void consider(Search *search, double bit_rate, size_t payload_bytes) {
         stack->mac->kind.adapts ||
         (bit_rate >= network->least_bit_rate &&
          frame_ns <= link_airtime_ns(stack, network->least_bit_rate, network->longest_body_bytes));
+    bool fits =
+        frame_ns + link_airtime_ns(stack, bit_rate, 0) <= search->room_ns + extra_ns + ROUNDING_NS;
     if ((frame_ns > LONGEST_FRAME_NS && extra_ns > 0) || (extra_ns > 0 && !search->may_stretch) ||
-        !is_waited_for)
+        !is_waited_for || !fits)
         return;
     // With no slots, a backoff follows each try.
     int64_t try_ns = (stack_is_slotted(stack) ? 1 : 2) * link_exchange_ns(stack) + extra_ns;
@@ -210,7 +213,7 @@ static void consider_lengths(Search *search, double bit_rate, size_t most) {
         consider(search, bit_rate, short_bytes[i]);
     size_t bytes = 0;
     for (size_t i = 0; i < COUNT(slots) && bytes < most; i++) {
-        int64_t time_ns = link_usual_ns(search->stack) + slots[i] * link_exchange_ns(search->stack);
+        int64_t time_ns = search->room_ns + slots[i] * link_exchange_ns(search->stack);
         if ((bytes = payload_within(search, bit_rate, most, time_ns)))
             consider(search, bit_rate, bytes);
     }
@@ -223,11 +226,24 @@ static bool may_stretch(const Stack *stack) {
            !node->takes_turns && isinf(access_primary_db(stack));
 }
 
+// A slot is made for each link's own frame, so a far link may have no room for a near one's.
+static int64_t room_ns(const Stack *stack) {
+    if (!stack_is_slotted(stack))
+        return link_usual_ns(stack);
+    const NetworkSetup *network = stack_network(stack);
+    double bit_rate = stack_node(stack)->bit_rate;
+    int64_t own_ns =
+        link_airtime_ns(stack, bit_rate, network->body_bytes) + link_airtime_ns(stack, bit_rate, 0);
+    int64_t spare_ns = traffic_duration_ns(stack->actor->setup->timing) + network->overrun_ns -
+                       2 * network->reach_ns - stack->modem->turnaround_ns;
+    return earlier(link_usual_ns(stack), later(own_ns, spare_ns));
+}
+
 void rate_control_choose(Stack *stack, size_t header_bytes) {
     Payload *payload = &stack->arq.packet->payload;
     const NodeSetup *node = stack_node(stack);
     bool is_filling = stack->queue.is_saturated && !stack->arq.packet->hops && !stack_relays(stack);
-    Search search = {stack, header_bytes, may_stretch(stack)};
+    Search search = {stack, header_bytes, room_ns(stack), may_stretch(stack)};
     search.best =
         option_of(&search, node->bit_rate, is_filling ? node->payload_bytes : payload->size);
     sum_up(belief_in(stack->rate_control, stack->arq.next_hop), &search);

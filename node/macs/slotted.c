@@ -105,7 +105,7 @@ static void on_timer(Stack *stack) {
         stack->timer_ns = stack->now_ns + wait_ns;
 }
 
-// A node with several senders waits until all their frames are in.
+// A node with several senders in one slot waits until all their frames are in.
 static void acknowledge(Stack *stack, const Frame *frame) {
     const Timing *timing = stack->actor->setup->timing;
     Interval time = frame->received->time;

@@ -8,7 +8,8 @@ const Field beacon_fields[] = {
 // Under TDMA, a node may send in only one slot of a round.
 int64_t beacon_period_ns(const Stack *stack) {
     enum { EXCHANGES = 40, ROUNDS = 6 };
-    int64_t exchanges = later(EXCHANGES, ROUNDS * (int64_t)stack_network(stack)->turns);
+    int64_t round = stack->mac->kind.time == TIME_OWN_SLOTS ? stack_network(stack)->turns : 1;
+    int64_t exchanges = later(EXCHANGES, ROUNDS * round);
     return ((const BeaconOptions *)stack->router_options)->period_ns
                ?: exchanges * link_exchange_ns(stack);
 }

@@ -420,3 +420,12 @@ def test_what_cannot_work_is_refused_with_the_reason(seajam, settings, message):
     assert (
         message in seajam("check", "reference", *(f"--set={s}" for s in settings), status=2).stderr
     )
+
+
+def test_timed_senders_that_collide_in_a_slot_do_not_go_on_colliding(play):
+    sender = {"send_to": "sink", "policy": "random", "traffic": {"poisson": 20}}
+    nodes = {"a": {"at": [0, 0, 50], **sender}, "b": {"at": [600, 0, 50], **sender}}
+    summary = play(ONE_CHANNEL | {"slots": 4000, "nodes": nodes | {"sink": {"at": [300, 0, 50]}}})
+    # One first try in twenty meets the other's. With no backoff, all its retries would too.
+    a = summary["nodes"]["a"]
+    assert 0.02 < a["lost"]["collision"] / a["sent"] < 0.2

@@ -124,9 +124,9 @@ def check_run(summary, scenario):
         # A jammer can play a modem's packet back, in time to stand in for one that was lost.
         is_open = "modem" in spec or not scenario.get("authenticate", True)
         assert node["forgeries_accepted"] == 0 or is_open
-        # A derived slot has room for every Ack, unless the node tries a slower rate.
-        may_overrun = "slot" in scenario.get("timing", {}) or "adapt" in spec
-        assert node["lost_acks"]["late"] == 0 or may_overrun
+        # A derived slot has room for every Ack, unless forgeries are acknowledged too.
+        is_fooled = any(other["forgeries_accepted"] for other in summary["nodes"].values())
+        assert node["lost_acks"]["late"] == 0 or "slot" in scenario.get("timing", {}) or is_fooled
     sounds = rows("emissions") + [row | {"source": row["sender"]} for row in trace]
     honest = [row for row in trace if not row["kind"].startswith("forged")]
     for name, spec in scenario["jammers"].items():
@@ -143,8 +143,9 @@ def check_bystander(play, draw, scenario, before):
     assert actor.get("active", True) or after["digest"] == before["digest"]
 
 
-# In the last, a rise of wind turns a receiver to later rays.
-@pytest.mark.parametrize("seed", [*range(DRAWS), 316595])
+# In two of the last, a node that adapts has less room than its neighbours' frames take. In the
+# third, a rise of wind turns a receiver to later rays.
+@pytest.mark.parametrize("seed", [*range(DRAWS), 4709, 5442, 316595])
 def test_packets_add_up_as_the_trace_has_them_whoever_is_unheard(play, seed):
     draw = Draw(seed)
     scenario = draw.mixed() if seed % 5 else draw.scenario()
