@@ -162,12 +162,3 @@ Section bathymetry_section(const Bathymetry *grid, Position from, Position to) {
     free(shares.items);
     return section;
 }
-
-double section_depth_m(Section section, double range_m) {
-    const BottomPoint *after = section.items + 1;
-    while (after < section.items + section.count - 1 && after->range_m < range_m)
-        after++;
-    return after[-1].depth_m + (after->depth_m - after[-1].depth_m) *
-                                   (range_m - after[-1].range_m) /
-                                   (after->range_m - after[-1].range_m);
-}

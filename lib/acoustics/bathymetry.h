@@ -40,5 +40,3 @@ typedef LIST(BottomPoint) Section;
 
 // It bridges what the grid does not know. The caller frees the points.
 Section bathymetry_section(const Bathymetry *grid, Position from, Position to);
-
-double section_depth_m(Section section, double range_m);

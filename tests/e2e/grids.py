@@ -14,7 +14,7 @@ def write_esri(rows, west, south, step, path="grid.asc"):
     return path
 
 
-def write_geotiff(rows, west, south, step, dtype="<i2", tiled=False, path="grid.tif"):
+def write_geotiff(rows, west, south, step, dtype="<i2", tiled=False, path="grid.tif", more=None):
     """In a strip for each row; or deflated, in one tile that is larger than the image."""
     grid = np.array(rows, dtype)
     height, width = grid.shape
@@ -30,6 +30,7 @@ def write_geotiff(rows, west, south, step, dtype="<i2", tiled=False, path="grid.
     tags = {256: ("I", [width]), 257: ("I", [height]), 258: ("H", [8 * grid.itemsize])}
     tags |= {259: ("H", [8 if tiled else 1]), 262: ("H", [1]), 339: ("H", [2 + ("f" in dtype)])}
     tags |= {33550: ("d", [step, step, 0]), 33922: ("d", [0, 0, 0, west, south + height * step, 0])}
+    tags = {tag: value for tag, value in (tags | (more or {})).items() if value}
     if tiled:
         tags |= {322: ("I", [16]), 323: ("I", [16]), 324: ("I", places), 325: ("I", sizes)}
     else:
@@ -37,7 +38,7 @@ def write_geotiff(rows, west, south, step, dtype="<i2", tiled=False, path="grid.
     data, directory = b"".join(blocks), struct.pack(order + "H", len(tags))
     for tag, (kind, values) in sorted(tags.items()):
         packed = struct.pack(f"{order}{len(values)}{kind}", *values)
-        directory += struct.pack(order + "HHI", tag, {"H": 3, "I": 4, "d": 12}[kind], len(values))
+        directory += struct.pack(order + "HHI", tag, {"B": 2, "H": 3, "I": 4, "d": 12}[kind], len(values))
         directory += (
             struct.pack(order + "I", 8 + len(data)) if len(packed) > 4 else packed.ljust(4, b"\0")
         )

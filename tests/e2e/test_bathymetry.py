@@ -110,6 +110,19 @@ def test_a_grid_in_metres_is_in_the_actors_own_coordinates(seajam, writer):
     assert bottom_at(seajam, sea, 500_250, 6_000_050) == 40
 
 
+@pytest.mark.parametrize(
+    ("more", "middle_m"),
+    [
+        ({34735: ("H", [1, 1, 0, 1, 1025, 0, 1, 2])}, (100, 200)),  # its corner is a cell's middle
+        ({33550: None, 34264: ("d", [100, 0, 0, 0, 0, -100, 0, 300, *[0] * 7, 1])}, (150, 150)),
+    ],
+    ids=["points", "matrix"],
+)
+def test_a_geotiff_may_be_placed_in_other_ways(seajam, more, middle_m):
+    sea = {"bathymetry": write_geotiff(ROWS, 0, 0, 100, more=more)}
+    assert bottom_at(seajam, sea, *middle_m) == 50
+
+
 def test_an_esri_grid_may_be_saved_in_other_ways(seajam):
     text = "NCOLS 2\r\nNROWS 2\r\nXLLCENTER 0\r\nYLLCENTER 0\r\nDX 100\r\nDY 50\r\n"
     text += "-1,5 -2 -3\r\n-4\r\n"
@@ -221,6 +234,16 @@ def test_an_env_gives_the_profile_the_depth_and_the_bottom(seajam, line_end):
     assert sea["profile"] == [[0, 1520], [20, 1515], [50, 1495], [100, 1495]]
     assert sea["bottom"] == {"speed": 1650, "density": 1.9, "attenuation": 0.8}
     assert (sea["depth"], sea["absorption"], "bellhop" in sea) == (100, "thorp", False)
+
+
+@pytest.mark.parametrize(("interpolation", "overshoots"), [("S", True), ("P", False)])
+def test_a_spline_overshoots_a_flat_layer_and_pchip_does_not(seajam, interpolation, overshoots):
+    profile = saved_sea(seajam, ENV.replace("CVWT", f"{interpolation}VWT"))["profile"]
+    speeds = [speed for _, speed in profile]
+    assert (min(speeds) < 1494.9) == overshoots
+    assert np.interp([0, 20, 50, 100], *zip(*profile, strict=True)) == pytest.approx(
+        [1520, 1515, 1495, 1495], abs=0.1
+    )
 
 
 def test_the_scenarios_own_keys_stand(seajam):

@@ -144,6 +144,36 @@ def test_tracks_keep_in_step_and_rerun(play, seajam):
     assert json.loads(again.stdout)["digest"] == result["digest"]
 
 
+@pytest.mark.parametrize("start", ["2026-03-01T13:00:30.5+01:00", "1772366430.5"])
+def test_a_run_starts_within_a_track_and_the_others_follow(play, start):
+    Path("a").write_text("time,x,y,depth\n2026-03-01T12:00:00.5Z,0,0,5\n1772366500.5,100,0,5\n")
+    Path("b").write_text("time,x,y,depth\n1772366450.5,0,9,5\n1772366550.5,100,9,5\n")
+    play({"count": 2, "track": [{"file": "a", "start": start}, "b"]})
+    assert ways()["auv.0"][:2] == near([(0, 30, 0, 5), (70, 100, 0, 5)])
+    assert [row[0] for row in ways()["auv.1"]] == [0, 20, 120, 1000]
+
+
+def test_missing_depths_are_interpolated_and_held_at_the_ends(play):
+    rows = "0,0,0,\n10,9,5,20\n20,20,0,NaN\n50,50,9,60\n60,70,0,"
+    Path("dive").write_text("time,x,y,depth\n" + rows)
+    play({"track": "dive"})
+    assert [row[3] for row in ways()["auv"]] == [20, 20, 30, 60, 60, 60]
+
+
+@pytest.mark.parametrize(
+    ("point", "cause"),
+    [
+        ('<trkpt lat="56.5"><time>2026-03-01T12:00:00Z</time></trkpt>', "line 2: a point needs a `lat`"),
+        ('<trkpt lat="56.5" lon="-7.2"/>', "line 2: a point needs a `time`"),
+        ('<trkpt lat="56.5" lon="-7.2">', "line 3: mismatched tag"),
+    ],
+)
+def test_a_broken_gpx_is_refused_by_line(seajam, point, cause):
+    Path("dive").write_text(f"<gpx>\n{point}\n</gpx>")
+    write({"track": "dive"}, sea={"origin": ORIGIN})
+    assert cause in seajam("check", "s.yaml", status=2).stderr
+
+
 def test_the_slot_holds_a_brief_excursion_of_a_long_track(play):
     away = lambda t: max(0, 900 - 10 * abs(t - 7001))  # noqa: E731
     rows = "".join(f"{t},{30 * math.sin(t / 3):.2f},{away(t)},20\n" for t in range(20000))

@@ -75,5 +75,15 @@ def test_a_model_gives_the_classes_that_it_did(seajam):
     assert classes == [row["class"] for row in rows("classes", FIRST)]
 
 
+def test_a_sniffer_takes_a_model_file_as_processes_and_keeps_a_copy(seajam, summary):
+    shutil.copy(FIRST / "model.json", "mine.json")
+    settings = ["--set=slots=20", "--set=sniffers.watch.model=mine.json", "--set=expect=[]"]
+    seajam("new", "closed-loop")
+    first = json.loads(seajam("run", "closed-loop.yaml", *settings, "--json", "--out=out").stdout)
+    Path("mine.json").unlink()
+    assert first["sniffers"]["watch"]["detection_rate"] > 0.5
+    assert summary("out/scenario.yaml")["digest"] == first["digest"]
+
+
 def test_the_measured_site_runs(summary):
     assert summary(FIRST / "measured-site.yaml")["nodes"]["auv"]["lost"]["jammer"] == 0
