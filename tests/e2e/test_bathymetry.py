@@ -123,6 +123,43 @@ def test_a_geotiff_may_be_placed_in_other_ways(seajam, more, middle_m):
     assert bottom_at(seajam, sea, *middle_m) == 50
 
 
+def gdal_items(**items):
+    text = "".join(f'<Item sample="0" role="{role}">{item}</Item>' for role, item in items.items())
+    return {42112: ("B", [*f"<GDALMetadata>{text}</GDALMetadata>\0".encode()])}
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        gdal_items(scale=0.5, offset=-2, unittype="metre"),
+        {
+            33550: ("d", [100, 100, 0.5]),
+            33922: ("d", [0, 0, 0, 0, 300, -2]),
+            34735: ("H", [1, 1, 1, 1, 4096, 0, 1, 5773]),
+        },
+    ],
+    ids=["metadata", "vertical datum"],
+)
+def test_a_packed_geotiff_is_scaled(seajam, more):
+    sea = {"bathymetry": write_geotiff(ROWS, 0, 0, 100, more=more)}
+    assert bottom_at(seajam, sea, 150, 150) == 50 / 2 + 2
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        gdal_items(unittype="ft"),
+        {34735: ("H", [1, 1, 0, 1, 3076, 0, 1, 9003])},
+        {34737: ("B", [*b"WGS 84 + NAVD88 height (ftUS)|\0"])},
+    ],
+    ids=["elevations", "state plane", "vertical datum"],
+)
+def test_a_geotiff_in_feet_is_refused(seajam, more):
+    sea = {"bathymetry": write_geotiff(ROWS, 0, 0, 100, more=more)}
+    scenario = write_ends(sea, [100, 100, 5], [200, 200, 5])
+    assert "in feet" in seajam("check", scenario, status=2).stderr
+
+
 def test_an_esri_grid_may_be_saved_in_other_ways(seajam):
     text = "NCOLS 2\r\nNROWS 2\r\nXLLCENTER 0\r\nYLLCENTER 0\r\nDX 100\r\nDY 50\r\n"
     text += "-1,5 -2 -3\r\n-4\r\n"

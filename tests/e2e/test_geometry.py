@@ -185,3 +185,12 @@ def test_check_gives_a_jammers_margin_at_both_ends_and_along_its_route(seajam):
     assert f"{margin(start, buoy)} dB over the frame at buoy" in text
     assert f"{margin(start, auv)} dB over the Ack at auv" in text
     assert f"from {margin([-900, -400, 50], buoy)} to {margin(nearest, buoy)} dB at buoy" in text
+
+
+def test_several_items_may_give_a_link_its_figures_but_each_only_once(play, seajam):
+    ends = {"between": ["auv", "buoy"]}
+    whole = play({"slots": 50, "nodes": LINK, "links": [ends | {"loss": 90, "delay": 2}]})
+    parts = [ends | {"loss": 90}, ends | {"delay": 2}]
+    assert play({"slots": 50, "nodes": LINK, "links": parts})["digest"] == whole["digest"]
+    again = "--set=links.1={from: buoy, to: auv, loss: 80}"
+    assert "has a link on line" in seajam("check", "s.yaml", again, status=2).stderr

@@ -237,3 +237,11 @@ def test_a_sniffer_judges_every_slot_though_a_window_is_longer(play):
     assert result["setting"]["slot_s"] < 401 / 250
     assert [int(row["slot"]) for row in rows("verdicts") if row["channel"] == "9"] == [*range(12)]
     assert result["sniffers"]["watch"]["bursts_caught"] >= 11
+
+
+@pytest.mark.parametrize("strategy", ["static", "mimic"])
+def test_a_burst_lasts_as_long_as_it_is_told_to(play, strategy):
+    jammer = {"at": [300, -100, 50], "strategy": strategy, "channel": 0, "burst": "30 ms"}
+    nodes = link(policy="aloha", channel=0, load=1)
+    play({"slots": 20, "nodes": nodes, "jammers": {"j": jammer}}, out="out")
+    assert [float(row["duration_s"]) for row in rows("emissions")] == [0.03] * 20

@@ -445,3 +445,17 @@ def test_bad_input_is_refused_and_leaves_no_file(seajam, words, cause):
     words = [word.replace(":", ": ") for word in words.split()]
     assert cause in seajam("replay", "s.yaml", *words, status=2).stderr
     assert not list(Path().glob("new.*")) and Path("in.wav").read_bytes() == content
+
+
+def test_a_janus_packet_is_heard_as_its_chips(seajam):
+    talker = {"at": [500, 100, 50], "modem": "janus", "send_to": "all", "payload": 8}
+    save({"nodes": {"talker": talker}, "network": {"mac": "pure-aloha"}, "duration": 60})
+    seajam("replay", "s.yaml", "a", "b", write_wav("in.wav", silence(6), RATE), "out.wav")
+    heard = read_wav("out.wav")
+    envelope = np.abs(analytic(heard))
+    start, chip = np.argmax(envelope > envelope.max() / 2), RATE // 160
+    spectra = np.abs(np.fft.rfft(heard[start:][: 32 * chip].reshape(32, chip)))
+    tones_hz = 160 * np.argmax(spectra, axis=1)
+    # The reference transmitter's first tones. Each pair of tones stands for a 0 and a 1.
+    assert list(tones_hz[:4]) == [10240, 10720, 12160, 10400]
+    assert "".join(str((hz - 9440) // 160 % 2) for hz in tones_hz) == f"{0xAEC7CD20:b}"

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 from conftest import ROOT
+from harness import free_port
 from rig import free_udp_ports
 from sea import rows
 
@@ -38,6 +39,20 @@ for number in range(84):
         delays.append(time.time() - sent[udp.recv(99)[0]])
 print("seajam-metric ratio", len(delays) / len(sent))
 print("seajam-metric delay", sum(delays) / len(delays))
+"""
+
+# Sends one that is lost and one that is not, and tells what comes out.
+LONG_DATAGRAMS = """
+import socket, sys, time
+into, out = map(int, sys.argv[1:])
+udp = socket.socket(type=socket.SOCK_DGRAM)
+udp.bind(("127.0.0.1", out))
+for number in 1, 2:
+    socket.socket(type=socket.SOCK_DGRAM).sendto(bytes([number]) * 450, ("127.0.0.1", into))
+    time.sleep(200)
+datagram = udp.recv(999)
+print("seajam-metric first", datagram[0])
+print("seajam-metric size", len(datagram))
 """
 
 
@@ -127,6 +142,33 @@ def test_three_nodes_relay_datagrams_under_a_jammer_as_they_do_inline(deploy, sa
     assert 0.5 < at_sea["ratio"] < 0.95
     assert at_sea["ratio"] == pytest.approx(statistics.mean(r["ratio"] for r in inline), abs=0.07)
     assert at_sea["delay"] == pytest.approx(statistics.mean(r["delay"] for r in inline), rel=0.3)
+
+
+def test_a_node_reaches_its_modem_over_tcp(deploy, sail):
+    deploy(chain("evologics"))
+    sea = bench("evologics")
+    for modem in sea["modems"].values():
+        modem["port"] = f"tcp://127.0.0.1:{free_port()}"
+    sail(sea)
+    assert len(events("auv", "acknowledged")) >= len(events("auv", "made")) - 1 >= 80
+    assert len(events("buoy", "heard")) >= 80
+
+
+def test_a_datagram_is_given_up_whole_when_a_part_runs_out_of_retries(sail):
+    into, out = free_udp_ports(2)
+    nodes = {
+        "auv": {"at": [0, 0, 50], "send_to": "buoy", "udp_in": into, "payload": 100},
+        "buoy": {"at": [300, 0, 50], "udp_out": out, "active": False},
+    }
+    courier = {"command": [sys.executable, "-c", LONG_DATAGRAMS, str(into), str(out)]}
+    script = [{"time": 100, "set": {"nodes.buoy.active": True}}]
+    network = {"mac": "pure-aloha", "retries": 1, "queue": 1}
+    keys = {"duration": 600, "network": network, "script": script}
+    summary = sail(keys | {"nodes": nodes, "programs": {"courier": courier}})
+    # Each has five parts. Only the first part of the lost one is ever sent, twice.
+    assert summary["programs"]["courier"]["metrics"] == {"first": 2, "size": 450}
+    assert summary["nodes"]["auv"]["sent"] == 2 + 5
+    assert (summary["network"]["dropped"]["retries"], summary["network"]["delivered"]) == (5, 5)
 
 
 def test_the_logs_make_one_summary_and_the_links_to_rerun_it_with(deploy, sail, report, play):
