@@ -38,7 +38,9 @@ def write_geotiff(rows, west, south, step, dtype="<i2", tiled=False, path="grid.
     data, directory = b"".join(blocks), struct.pack(order + "H", len(tags))
     for tag, (kind, values) in sorted(tags.items()):
         packed = struct.pack(f"{order}{len(values)}{kind}", *values)
-        directory += struct.pack(order + "HHI", tag, {"B": 2, "H": 3, "I": 4, "d": 12}[kind], len(values))
+        directory += struct.pack(
+            order + "HHI", tag, {"B": 2, "H": 3, "I": 4, "d": 12}[kind], len(values)
+        )
         directory += (
             struct.pack(order + "I", 8 + len(data)) if len(packed) > 4 else packed.ljust(4, b"\0")
         )

@@ -135,5 +135,7 @@ def test_a_program_in_lock_step_may_be_the_victim(seajam):
 
 def test_it_stands_off_from_all_of_a_wanderers_area(attack):
     wanderer = {"motion": "random", "area": [[-300, 300], [-400, 400], 50]}
-    x, y, depth = attack("--budget=135", scenario=LINK | {"nodes": link(600, **SENSOR, **wanderer)})["at"]
+    x, y, depth = attack(
+        "--budget=135", scenario=LINK | {"nodes": link(600, **SENSOR, **wanderer)}
+    )["at"]
     assert math.hypot(max(abs(x) - 300, 0), max(abs(y) - 400, 0), depth - 50) >= 200

@@ -327,3 +327,22 @@ def test_another_cast_of_a_file_can_be_saved_for_a_scenario(seajam, load):
 def test_a_cast_of_temperature_alone_takes_the_salinity_that_is_given(load):
     profile, _ = load("depth,temperature\n0,10\n9,9\n", salinity=35)
     assert profile[0] == pytest.approx([0, 1489.803], abs=1e-3)
+
+
+def cast_profile(seajam, text, *options):
+    Path("cast.txt").write_text(text)
+    return np.array(json.loads(seajam("cast", "cast.txt", "--json", *options).stdout)["profile"])
+
+
+def test_a_cast_of_temperature_alone_takes_the_salinity_that_it_is_given(seajam):
+    text = table(heading="depth,temperature\n", points=[[0, 10], [50, 10]])
+    # The tables' speeds at 10 °C and the surface, in fresh water and in the open sea.
+    assert cast_profile(seajam, text, "--salinity=0")[0, 1] == pytest.approx(1447.3, abs=1)
+    assert cast_profile(seajam, text, "--salinity=35")[0, 1] == pytest.approx(1489.8, abs=0.3)
+
+
+@pytest.mark.parametrize(("unit", "scale"), [("dbar", 1), ("kPa", 10), ("psi", 1.450377)])
+def test_absolute_pressure_holds_the_atmospheres(seajam, unit, scale):
+    points = [[scale * (10.1325 + dbar), 1500] for dbar in (1, 100)]
+    text = table(heading=f"Absolute pressure ({unit}),Sound speed (m/s)\n", points=points)
+    assert cast_profile(seajam, text)[:, 0] == pytest.approx([0.99, 99.2], abs=0.3)

@@ -40,17 +40,19 @@ def delivered_at(seajam, row, folder, *settings):
     return fates.count("delivered") / len(fates)
 
 
+def test_the_views_have_the_depth_and_the_bearing_that_are_asked_for(seajam):
+    options = ["--points=8", "--depth=75 m", "--toward=intruder", "-j1"]
+    rows = map_rows(seajam, write_site({}), "auv", *options)
+    assert [row["depth_m"] for row in rows if row["view"] == "plan"] == ["75.00"] * 64
+    section = [row for row in rows if row["view"] == "section"]
+    east, north = ([float(row[key]) for row in section] for key in ("x_m", "y_m"))
+    assert section and east == pytest.approx(north, abs=0.02)
+
+
 def test_a_measured_curve_stands_in_for_the_model(seajam):
     Path("curve.csv").write_text("10,0\n30,1\n")
     curve = "--set=nodes.buoy.errors=curve.csv"
-    rows = map_rows(
-        seajam,
-        write_site({}),
-        "auv",
-        "--points=8",
-        "--range=6km",
-        "--set=nodes.buoy.errors=curve.csv",
-    )
+    rows = map_rows(seajam, write_site({}), "auv", "--points=8", "--range=6km", curve)
     shares = [min(1, max(0, (float(row["snr_db"]) - 10) / 20)) for row in rows]
     assert [float(row["delivery"]) for row in rows] == pytest.approx(shares, abs=0.002)
     assert any(0.2 < share < 0.8 for share in shares)

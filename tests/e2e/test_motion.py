@@ -163,7 +163,10 @@ def test_missing_depths_are_interpolated_and_held_at_the_ends(play):
 @pytest.mark.parametrize(
     ("point", "cause"),
     [
-        ('<trkpt lat="56.5"><time>2026-03-01T12:00:00Z</time></trkpt>', "line 2: a point needs a `lat`"),
+        (
+            '<trkpt lat="56.5"><time>2026-03-01T12:00:00Z</time></trkpt>',
+            "line 2: a point needs a `lat`",
+        ),
         ('<trkpt lat="56.5" lon="-7.2"/>', "line 2: a point needs a `time`"),
         ('<trkpt lat="56.5" lon="-7.2">', "line 3: mismatched tag"),
     ],
