@@ -1,5 +1,6 @@
 // What a watcher is told of a run: how things stand, and then what has happened since the last
-// update. docs/protocol.md has the members. An update's size does not grow with the run or its speed.
+// update. docs/protocol.md has the members. An update's size does not grow with the run or its
+// speed.
 #pragma once
 
 #include "channel-emu/engine/emulator.h"
