@@ -154,9 +154,10 @@ static void add_taps(Medium *medium, const Transmission *sent, unsigned listener
 // In a crowd that is a coin toss, so it is worked out with no branch.
 static inline bool may_reach(const Medium *medium, const Vantage *vantage, const Transmission *sent,
                              Interval time) {
-    bool is_ruled_out = !medium->multipath & vantage_holds(vantage, sent->source, sent->start_ns) &
-                        vantage_rules_out(vantage, sent->source, time.start_ns - sent->end_ns,
-                                          time.end_ns - sent->start_ns);
+    bool is_at_berth = vantage_holds(vantage, sent->source, sent->start_ns),
+         is_out_of_time = vantage_rules_out(vantage, sent->source, time.start_ns - sent->end_ns,
+                                            time.end_ns - sent->start_ns),
+         is_ruled_out = !medium->multipath & is_at_berth & is_out_of_time;
     return (sent->source != vantage->listener) & (sent->start_ns < time.end_ns) & !is_ruled_out;
 }
 

@@ -6,7 +6,8 @@ const Mean *means_of(Means *means, size_t setting) {
         return means->row;
     const Design *design = &means->journals->design;
     free(means->row);
-    *means = (Means){means->journals, setting, NEW_ARRAY(Mean, design->metrics.count)};
+    means->row = NEW_ARRAY(Mean, design->metrics.count);
+    means->setting = setting;
     for (int64_t seed = 0; seed < design->seeds; seed++) {
         const char *cell = means->journals->rows[setting * design->seeds + seed];
         for (size_t metric = 0; metric < design->metrics.count; metric++) {

@@ -170,7 +170,7 @@ bool take_motion(Reader *reader, ActorSpec *actor, size_t index, size_t count) {
 static bool has_decimals(const Tree *value, size_t least) {
     const char *point = value->text ? strchr(value->text, '.') : NULL;
     size_t decimals = point ? strspn(point + 1, "0123456789") : 0;
-    return decimals >= least && !point[1 + decimals] && strspn(point + 1, "0") < decimals;
+    return point && decimals >= least && !point[1 + decimals] && strspn(point + 1, "0") < decimals;
 }
 
 static bool could_be_degrees(Position at) {
