@@ -1,23 +1,8 @@
 // How an entry becomes one actor or several.
 #include "lib/scenario/reading/reading.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <strings.h>
-
-// Names become file names, service names and the steps of dotted paths.
-bool is_name(const char *text, size_t length) {
-    return strspn(text, NAME_LETTERS) == length && length <= NAME_LIMIT &&
-           isalnum((unsigned char)*text);
-}
-
-bool check_entry_name(Reader *reader, const Tree *entry) {
-    return is_name(entry->key, strlen(entry->key)) ||
-           BLAME(entry, reader->error,
-                 "a name has up to %d ASCII letters, digits, `-` and `_`, and begins with a "
-                 "letter or a digit",
-                 NAME_LIMIT);
-}
 
 static bool check_name(Reader *reader, const Tree *entry) {
     return check_entry_name(reader, entry) &&

@@ -4,7 +4,8 @@
 #include "lib/acoustics/cast.h"
 #include "lib/scenario/reading/reading.h"
 
-// Gives a key that the file leaves out a value, in YAML, which the saved scenario then shows.
+// sea_notes.c: gives a key that the file leaves out a value, in YAML, which the saved scenario then
+// shows.
 bool fill_in(Reader *reader, const char *section, const char *key, const char *text);
 // Adds a line to what `seajam check` says of the sea.
 void note_of_sea(Reader *reader, const char *text);

@@ -16,7 +16,7 @@ static inline bool is_wildcard(const char *step) {
     return strcmp(step, "*") == 0;
 }
 
-// Of an actor or a program.
+// names.c: of an actor or a program.
 bool is_name(const char *text, size_t length);
 bool check_entry_name(Reader *reader, const Tree *entry);
 
