@@ -4,13 +4,16 @@
 
 #include "lib/detection/verdict.h"
 
+// It may go on from its source's latest.
 static void add_on_channel(Hydrophone *hydrophone, Burst burst) {
-    EACH (known, hydrophone->bursts) {
-        if (known->source == burst.source && known->channel == burst.channel &&
-            known->sent.end_ns == burst.sent.start_ns) {
-            known->sent.end_ns = burst.sent.end_ns;
-            return;
-        }
+    for (size_t i = hydrophone->bursts.count; i-- > 0;) {
+        Burst *known = &hydrophone->bursts.items[i];
+        if (known->source != burst.source || known->channel != burst.channel)
+            continue;
+        if (known->sent.end_ns != burst.sent.start_ns)
+            break;
+        known->sent.end_ns = burst.sent.end_ns;
+        return;
     }
     *APPEND(hydrophone->bursts) = burst;
 }

@@ -15,18 +15,35 @@ static Sounds sounds_on(Emulator *emulator, const Platform *platform, Span span,
                : medium_sounds(emulator->medium, platform->index, span, time.start_ns, time.end_ns);
 }
 
+// A walk through some sounds, in the order of time.
+typedef struct {
+    Sounds sounds;
+    const Order *by_start;
+    size_t begun;
+    LIST(const Sound *) sounding;
+} Walk;
+
+static Walk walk_begin(Order *order, Sounds sounds) {
+    RESIZE(order->moments, sounds.count);
+    for (size_t i = 0; i < sounds.count; i++)
+        order->moments.items[i] = (Moment){sounds.items[i].start_ns, i};
+    order_sort(order);
+    *APPEND(order->moments) = (Moment){NEVER_NS};
+    return (Walk){sounds, order};
+}
+
 // Gives the power at that time, and moves the time on to the next start or end of a sound.
-static double power_until_change(Sounds sounds, int64_t *time_ns) {
-    int64_t next_ns = NEVER_NS;
+static double power_until_change(Walk *walk, int64_t *time_ns) {
+    const Moment *next = &walk->by_start->moments.items[walk->begun];
+    for (; next->time_ns <= *time_ns; next++, walk->begun++)
+        *APPEND(walk->sounding) = &walk->sounds.items[next->index];
+    KEEP_IF(sound, walk->sounding, (*sound)->end_ns > *time_ns);
+    *time_ns = next->time_ns;
     double power = 0;
-    EACH (sound, sounds) {
-        if (sound->end_ns <= *time_ns)
-            continue;
-        bool begun = sound->start_ns <= *time_ns;
-        power += begun ? sound->power : 0;
-        next_ns = earlier(next_ns, begun ? sound->end_ns : sound->start_ns);
+    EACH (sound, walk->sounding) {
+        power += (*sound)->power;
+        *time_ns = earlier(*time_ns, (*sound)->end_ns);
     }
-    *time_ns = next_ns;
     return power;
 }
 
@@ -43,15 +60,17 @@ static void meter_channel(Emulator *emulator, Platform *platform, Span span, Sou
     float *levels_db = NEW_ARRAY(float, most);
     double noise = geometry_noise(emulator->geometry, span) + self_noise(platform) / band->channels;
     double full_scale = from_db(platform->spec.sniffer.full_scale_db), shown = 0;
+    Walk walk = walk_begin(&emulator->order, sounds);
     for (int64_t at_ns = time.start_ns; at_ns < time.end_ns && count < most;) {
         times_ns[count] = at_ns;
-        double power = fmin(full_scale, noise + power_until_change(sounds, &at_ns));
+        double power = fmin(full_scale, noise + power_until_change(&walk, &at_ns));
         if (power > shown * level_step || power < shown / level_step) {
             shown = power;
             levels_db[count++] = (float)to_db(power);
         }
     }
     inbox_levels(platform, times_ns, levels_db, count);
+    free(walk.sounding.items);
     free(times_ns);
     free(levels_db);
 }
