@@ -228,7 +228,7 @@ typedef struct Traced {
     Position from, to;
     double sound_speed_mps, wind_mps;
     RayList rays;
-    double first_s;
+    double first_s, rival_s;
 } Traced;
 
 void tracer_release(Tracer *tracer) {
@@ -253,9 +253,17 @@ static void hold_to_floor(const Sea *sea, const Path *path, Traced *traced) {
         path->range_m / speed_mps, floor - power, path->range_m, 0, slope, slope, .id = SHADOW_RAY};
 }
 
+static double latest_start_s(const RayList *rays, const double *gathered, double least) {
+    size_t best = rays->count - 1;
+    while (best && gathered[best] < least)
+        best--;
+    return rays->items[least > 0 ? best : 0].delay_s;
+}
+
 // A receiver's equaliser is placed where it gathers most, and as late as does that nearly as well:
 // it does not wait through silence for the sake of a faint forerunner.
-static double gathering_start_s(const Sea *sea, const Path *path, const RayList *rays) {
+static void place_equaliser(const Sea *sea, const Path *path, Traced *traced) {
+    const RayList *rays = &traced->rays;
     Attenuation attenuation = path_attenuation(sea, path, sea->centre_hz);
     double *gains = NEW_ARRAY(double, 2 * rays->count), *gathered = gains + rays->count, most = 0;
     for (size_t i = 0; i < rays->count; i++)
@@ -268,11 +276,9 @@ static double gathering_start_s(const Sea *sea, const Path *path, const RayList 
             gathered[first] += gains[end];
         most = fmax(most, gathered[first]);
     }
-    size_t best = rays->count - 1;
-    while (best && gathered[best] < 0.999 * most)
-        best--;
+    traced->first_s = latest_start_s(rays, gathered, 0.999 * most);
+    traced->rival_s = latest_start_s(rays, gathered, 0.8 * most);
     free(gains);
-    return rays->items[most > 0 ? best : 0].delay_s;
 }
 
 static const Traced *trace(Tracer *tracer, const Sea *sea, const Path *path, Position from,
@@ -299,7 +305,7 @@ static const Traced *trace(Tracer *tracer, const Sea *sea, const Path *path, Pos
     find_rays(sea, from, to, sea->propagation == &sloping_rays, &traced->rays);
     hold_to_floor(sea, path, traced);
     sort_by_delay(&traced->rays);
-    traced->first_s = gathering_start_s(sea, path, &traced->rays);
+    place_equaliser(sea, path, traced);
     return traced;
 }
 
@@ -312,6 +318,7 @@ Path path_between(Tracer *tracer, const Sea *sea, Position from, Position to) {
     path.rays.items = traced->rays.items;
     path.rays.count = traced->rays.count;
     path.first_s = traced->first_s;
+    path.rival_s = traced->rival_s;
     path.delay_ns = to_ns(fmax(path.first_s, 1 / sea->sound_speed_mps));
     return path;
 }

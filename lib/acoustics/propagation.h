@@ -34,7 +34,8 @@ typedef struct {
     double measured_loss_db; // replaces the model's at every frequency; NaN if there is none
     SLICE(const Ray) rays;   // by delay, from the first end; none for a straight line
     double first_s;          // the delay that the rays give, whatever a measured one may be
-    bool reversed;           // it starts from the other end
+    double rival_s; // that of the latest rays that are within 1 dB of being gathered instead
+    bool reversed;  // it starts from the other end
 } Path;
 
 // It only remembers rays, which are slow to find. Starts zeroed.

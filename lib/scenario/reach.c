@@ -17,7 +17,7 @@ typedef struct {
         double range_m, depths_m[2], margin_db, headroom_db, low_hz, channel_hz;
     } asked;
     bool is_heard;
-    int64_t delay_ns, ringing_ns;
+    int64_t delay_ns, ringing_ns, rival_ns; // the last two count from the first
 } Probe;
 
 enum { PROBES = 1 << 17 };
@@ -214,7 +214,10 @@ static Probe probe(const Pair *pair, Position from, Position to, double level_db
                    double headroom_db) {
     Path path = path_of(pair, &pair->reach->sea, from, to);
     bool heard = is_heard(pair, level_db + headroom_db, path);
-    return (Probe){.is_heard = heard, path.delay_ns, heard ? ringing_ns(pair, level_db, &path) : 0};
+    return (Probe){.is_heard = heard,
+                   path.delay_ns,
+                   heard ? ringing_ns(pair, level_db, &path) : 0,
+                   to_ns(path.rival_s - path.first_s)};
 }
 
 // In a layered sea only the range and the depths matter, so a pair's two ways share a probe, as
@@ -280,7 +283,8 @@ static void add_sampled(const Pair *pair, const Encounter *encounter, Delays *de
     double headroom_db = reach->headroom_db + (steps ? sampling_doubt_db : 0);
     double speed_up = reach->sea.sound_speed_mps / reach->fastest_mps;
     // Between samples, or in another wind, a receiver may turn to other rays.
-    int64_t turning_ns = (steps || reach->wind_changes ? to_ns(reach->sea.equaliser_s / 2) : 0) +
+    bool may_turn = steps || reach->wind_changes;
+    int64_t turning_ns = (may_turn ? to_ns(reach->sea.equaliser_s / 2) : 0) +
                          to_ns(encounter_slack_m(encounter) / reach->sea.sound_speed_mps);
     for (unsigned step = 0; step <= steps; step++) {
         double time_s = encounter_time_s(encounter, step, steps);
@@ -292,10 +296,12 @@ static void add_sampled(const Pair *pair, const Encounter *encounter, Delays *de
                                     headroom_db, place_of_pair(pair))
                            : probe(pair, from, to, encounter->legs[0]->level_db, headroom_db);
         int64_t doubt_ns = later(turning_ns, is_on_grid * sample.delay_ns / 100);
+        int64_t lateness_ns =
+            later(doubt_ns, may_turn * sample.rival_ns + is_on_grid * sample.delay_ns / 100);
         if (sample.is_heard)
             widen_delays(delays, later(1, (int64_t)((double)sample.delay_ns * speed_up) - doubt_ns),
-                         sample.delay_ns + doubt_ns,
-                         sample.delay_ns + later(doubt_ns, sample.ringing_ns));
+                         sample.delay_ns + lateness_ns,
+                         sample.delay_ns + later(lateness_ns, sample.ringing_ns));
     }
 }
 
