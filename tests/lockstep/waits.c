@@ -639,6 +639,23 @@ CASE(shared_semaphore) {
     return sem_wait(shared) == 0;
 }
 
+CASE(shared_condition) {
+    struct {
+        pthread_mutex_t mutex;
+        pthread_cond_t condition;
+    } *shared =
+        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+    pthread_cond_init(&shared->condition, &attributes);
+    if (!fork())
+        _exit((int)sleep(1) + pthread_cond_signal(&shared->condition) + (int)sleep(0));
+    pthread_mutex_lock(&shared->mutex);
+    return pthread_cond_wait(&shared->condition, &shared->mutex) == 0 &&
+           pthread_cond_destroy(&shared->condition) == 0;
+}
+
 int main(int argc, char **argv) {
     sem_init(&semaphore, false, 0);
     for (size_t i = 0; i < case_count; i++) {

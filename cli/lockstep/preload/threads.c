@@ -152,7 +152,29 @@ EXPORT int pthread_once(pthread_once_t *once, void (*routine)(void)) {
 
 // ---- Conditions ----
 
-enum { CONDITION_IS_SHARED = 1, CONDITION_IS_MONOTONIC = 2 }; // as pthread_cond_init() leaves them
+// This stands in for glibc's, whose layout differs between releases. A static one is all zeros.
+typedef struct {
+    clockid_t clock;
+    int sharing;
+} Condition;
+
+_Static_assert(CLOCK_REALTIME == 0 && PTHREAD_PROCESS_PRIVATE == 0, "the defaults");
+
+EXPORT int pthread_cond_init(pthread_cond_t *condition, const pthread_condattr_t *attributes) {
+    Condition own = {0};
+    if (attributes) {
+        pthread_condattr_getclock(attributes, &own.clock);
+        pthread_condattr_getpshared(attributes, &own.sharing);
+    }
+    memcpy(memset(condition, 0, sizeof(pthread_cond_t)), &own, sizeof own);
+    return 0;
+}
+
+static Condition condition_of(const pthread_cond_t *condition) {
+    Condition own;
+    memcpy(&own, condition, sizeof own);
+    return own;
+}
 
 static void lock_again(void *mutex) {
     pthread_mutex_lock(mutex);
@@ -161,7 +183,7 @@ static void lock_again(void *mutex) {
 EXPORT int pthread_cond_clockwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
                                   clockid_t clock, const struct timespec *time) {
     Wait wait = {"pthread_cond_wait", .deadline_ns = deadline_at(clock, time), .key = condition,
-                 .key_is_shared = condition->__data.__wrefs & CONDITION_IS_SHARED};
+                 .key_is_shared = condition_of(condition).sharing == PTHREAD_PROCESS_SHARED};
     int failure = pthread_mutex_unlock(mutex);
     if (failure)
         return failure;
@@ -171,13 +193,9 @@ EXPORT int pthread_cond_clockwait(pthread_cond_t *condition, pthread_mutex_t *mu
     return pthread_mutex_lock(mutex) ?: failure;
 }
 
-static clockid_t clock_of(const pthread_cond_t *condition) {
-    return condition->__data.__wrefs & CONDITION_IS_MONOTONIC ? CLOCK_MONOTONIC : CLOCK_REALTIME;
-}
-
 EXPORT int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
                                   const struct timespec *time) {
-    return pthread_cond_clockwait(condition, mutex, clock_of(condition), time);
+    return pthread_cond_clockwait(condition, mutex, condition_of(condition).clock, time);
 }
 
 EXPORT int pthread_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex) {
