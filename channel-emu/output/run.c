@@ -113,10 +113,12 @@ Run *run_start(const Scenario *scenario, const RunOptions *options, Error *error
     return NULL;
 }
 
-// A rerun can stop between two instants, but not within one.
+// A rerun can stop between two instants, but not within one. And in real time a host may already
+// have been told of what its modem has yet to report.
 static bool may_stop(Run *run) {
     run->interrupted_wall_ns = run->interrupted_wall_ns ?: wall_clock_ns();
-    return !console_has_steered(run->console) || emulator_is_at_rest(run->emulator) ||
+    bool must_settle = console_has_steered(run->console) || run->pacer.origin_wall_ns;
+    return !must_settle || emulator_is_at_rest(run->emulator) ||
            wall_clock_ns() > run->interrupted_wall_ns + settling_ns;
 }
 
