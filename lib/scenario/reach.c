@@ -28,6 +28,7 @@ struct Reach {
     Area *boxes; // around each track
     Sea sea;
     bool wind_changes;
+    double strongest_wind_mps;
     Tracer tracer;
     Probe *probes; // or NULL, until one is asked for
     double fastest_mps, slowness_ns_a_m, headroom_db;
@@ -61,10 +62,12 @@ static void take_in_seas(Reach *reach) {
     Sea *sea = &reach->sea;
     *sea = scenario->sea;
     reach->fastest_mps = sea->sound_speed_mps;
+    reach->strongest_wind_mps = sea->wind_mps;
     EACH (step, scenario->script) {
         sea->sound_speed_mps = fmin(sea->sound_speed_mps, step->sea.sound_speed_mps);
         sea->spreading = fmin(sea->spreading, step->sea.spreading);
         reach->wind_changes |= step->sea.wind_mps != scenario->sea.wind_mps;
+        reach->strongest_wind_mps = fmax(reach->strongest_wind_mps, step->sea.wind_mps);
         sea->wind_mps = fmin(sea->wind_mps, step->sea.wind_mps);
         sea->shipping = fmin(sea->shipping, step->sea.shipping);
         reach->fastest_mps = fmax(reach->fastest_mps, step->sea.sound_speed_mps);
@@ -212,12 +215,16 @@ static int64_t ringing_ns(const Pair *pair, double level_db, const Path *path) {
 
 static Probe probe(const Pair *pair, Position from, Position to, double level_db,
                    double headroom_db) {
+    // Wind takes the surface's rays away, which may leave much later ones the strongest.
+    Sea windy = pair->reach->sea;
+    windy.wind_mps = pair->reach->strongest_wind_mps;
+    double windy_s = pair->reach->wind_changes ? path_of(pair, &windy, from, to).rival_s : 0;
     Path path = path_of(pair, &pair->reach->sea, from, to);
     bool heard = is_heard(pair, level_db + headroom_db, path);
     return (Probe){.is_heard = heard,
                    path.delay_ns,
                    heard ? ringing_ns(pair, level_db, &path) : 0,
-                   to_ns(path.rival_s - path.first_s)};
+                   to_ns(fmax(path.rival_s, windy_s) - path.first_s)};
 }
 
 // In a layered sea only the range and the depths matter, so a pair's two ways share a probe, as

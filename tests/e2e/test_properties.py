@@ -124,10 +124,12 @@ def check_run(summary, scenario):
         # A jammer can play a modem's packet back, in time to stand in for one that was lost.
         is_open = "modem" in spec or not scenario.get("authenticate", True)
         assert node["forgeries_accepted"] == 0 or is_open
-        # A derived slot has room for every Ack, unless forgeries are acknowledged too, or a slow
-        # Ack has waited for other senders' frames.
+        # A derived slot has room for every Ack, unless one waits behind those of forgeries, or of
+        # more senders than a router usually picks, or is slow and has waited for others' frames.
         is_fooled = any(other["forgeries_accepted"] for other in summary["nodes"].values())
-        waits = "adapt" in spec and scenario.get("network", {}).get("mac", "slotted") == "slotted"
+        network = scenario.get("network", {})
+        may_queue = "adapt" in spec or network.get("routing") in ("etx", "qelar", "epidemic")
+        waits = may_queue and network.get("mac", "slotted") == "slotted"
         is_set = "slot" in scenario.get("timing", {})
         assert node["lost_acks"]["late"] == 0 or is_set or is_fooled or waits
     sounds = rows("emissions") + [row | {"source": row["sender"]} for row in trace]
@@ -148,7 +150,7 @@ def check_bystander(play, draw, scenario, before):
 
 # In the first two past the draws, a node that adapts has less room than its neighbours' frames
 # take. In the others, a rise of wind or a short move turns a receiver to later rays.
-@pytest.mark.parametrize("seed", [*range(DRAWS), 4709, 5442, 316595, 639950])
+@pytest.mark.parametrize("seed", [*range(DRAWS), 4709, 5442, 316595, 639950, 840695])
 def test_packets_add_up_as_the_trace_has_them_whoever_is_unheard(play, seed):
     draw = Draw(seed)
     scenario = draw.mixed() if seed % 5 else draw.scenario()
